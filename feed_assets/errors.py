@@ -1,0 +1,25 @@
+"""The ways in which work stops. Each message names the cause and, where it can, what to do next."""
+
+import errno
+
+
+class FeedError(Exception):
+    """Bad usage, input or set-up. Commands print the message and exit with status 2."""
+
+
+class Halt(Exception):
+    """A stage can't go on for now: a cap, an outage, a block. What is left waits for the next run."""
+
+    def __init__(self, kind: str, reason: str) -> None:
+        super().__init__(kind, reason)
+        self.kind = kind
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+def is_disk_full(error: BaseException) -> bool:
+    """DuckDB, LanceDB and SQLite each say it in their own way."""
+    wordings = ("No space left on device", "disk is full")
+    return getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in wordings)

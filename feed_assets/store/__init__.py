@@ -1,0 +1,1 @@
+"""DuckDB and LanceDB access, with every table declared once."""

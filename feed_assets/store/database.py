@@ -1,0 +1,207 @@
+"""The private database that runs write, and the copy of it that everyone else reads.
+
+Any process that holds a DuckDB file locks all others out. So runs take turns on a private file, and
+readers get a copy that is swapped in whole.
+"""
+
+import atexit
+import os
+import shutil
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from urllib.parse import quote
+
+import duckdb
+from filelock import FileLock, Timeout
+
+from feed_assets.errors import FeedError
+from feed_assets.store import schema
+from feed_assets.store.session import Session, literal
+
+_NO_EXTENSIONS = {"autoinstall_known_extensions": "false"}
+CONNECTION_CONFIG = {**_NO_EXTENSIONS, "storage_compatibility_version": "v1.4.0"}
+# Opening and closing costs more than most transactions, so the file stays open through a burst of them.
+LINGER_S = 0.5
+
+
+def is_held(lock: FileLock) -> bool:
+    """Whether someone else holds the lock. The system frees it when its holder dies."""
+    try:
+        with lock.acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
+
+
+class Store:
+    def __init__(self, root: Path) -> None:
+        self.private = root / "private"
+        self.path = self.private / "pipeline.duckdb"
+        self.published_path = root / "feed.duckdb"
+        self._unpublished = self.private / "unpublished"
+        self._threads = threading.RLock()
+        self._writer = self.lock("writer")
+        self._queue = self.lock("queue")
+        self._session: Session | None = None
+        self._in_transaction = False
+        self._last_used = 0.0
+        self._is_checked = False
+
+    def lock(self, name: str) -> FileLock:
+        """A lock across processes and, as each call gives a new object, across threads."""
+        path = self.private / "locks" / f"{quote(name, safe='')[:200]}.lock"
+        return FileLock(path, thread_local=False, poll_interval=0.01)
+
+    @contextmanager
+    def transaction(self) -> Iterator[Session]:
+        """One short transaction on the private database. Call no service or model inside it.
+
+        A nested call joins the transaction around it.
+        """
+        with self._threads:
+            db = self._session or self._open()
+            if self._in_transaction:
+                yield db
+                return
+            self._in_transaction = True
+            try:
+                db.connection.begin()
+                yield db
+                db.connection.commit()
+            except BaseException:
+                self.close()  # Closing rolls back, even after a fault that disables the connection.
+                raise
+            finally:
+                self._in_transaction = False
+                self._last_used = time.monotonic()
+            if is_held(self._queue):
+                self.close()
+
+    @contextmanager
+    def checkpointed(self) -> Iterator[Session]:
+        """Sole use of the private file, with all that is committed written into it."""
+        with self._threads:
+            db = self._session or self._open()
+            try:
+                db.connection.execute("checkpoint")
+                yield db
+            finally:
+                self.close()
+
+    def close(self) -> None:
+        with self._threads:
+            session, self._session = self._session, None
+            if session:
+                atexit.unregister(self.close)
+                try:
+                    session.connection.close()
+                finally:
+                    self._writer.release()
+
+    def _open(self) -> Session:
+        if not self._is_checked and self.published_path.exists():
+            self._check_published_copy()
+        # Whoever waits holds the queue lock, which tells the writer to let go.
+        with self._queue:
+            self._writer.acquire()
+        try:
+            self._session = db = Session(self._connect(), self.note_change)
+        except BaseException:
+            self._writer.release()
+            raise
+        atexit.register(self.close)
+        threading.Thread(target=self._close_when_idle, args=(db,), daemon=True).start()
+        if not self._is_checked:
+            with self.transaction():
+                if not schema.is_current(db):
+                    schema.upgrade(db)
+            self._is_checked = True
+        return self._session or self._open()
+
+    def _connect(self) -> duckdb.DuckDBPyConnection:
+        if not self.path.exists():
+            # Made aside, as DuckDB can't open a file whose creation was cut short.
+            draft = self.private / "new.duckdb"
+            draft.unlink(missing_ok=True)
+            if self.published_path.exists():
+                shutil.copyfile(self.published_path, draft)
+            else:
+                duckdb.connect(draft, config={**CONNECTION_CONFIG}).close()
+            draft.replace(self.path)
+        connection = duckdb.connect(self.path, config={**CONNECTION_CONFIG})
+        connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
+        return connection
+
+    def _check_published_copy(self) -> None:
+        """Refuse a newer format before the private file is touched, and replace a copy that is unusable."""
+        try:
+            with self.published():
+                pass
+        except duckdb.Error:
+            self.private.mkdir(exist_ok=True)
+            self._unpublished.touch()
+
+    def _close_when_idle(self, db: Session) -> None:
+        while self._session is db:
+            time.sleep(0.05)
+            with self._threads:
+                is_idle = time.monotonic() - self._last_used > LINGER_S
+                if self._session is db and (is_idle or is_held(self._queue)):
+                    self.close()
+
+    def note_change(self) -> None:
+        self._unpublished.touch()
+
+    @property
+    def has_unpublished_changes(self) -> bool:
+        return self._unpublished.exists() or (self.path.exists() and not self.published_path.exists())
+
+    def publish(self) -> None:
+        """Swap in a fresh copy for readers. Those who hold the old one carry on unharmed."""
+        if not self.has_unpublished_changes:
+            return
+        draft = self.private / "copy.duckdb"
+        with self.checkpointed():
+            try:
+                draft.unlink(missing_ok=True)
+                shutil.copyfile(self.path, draft)
+                draft.chmod(0o444)  # So that nobody stores work in it and loses that at the next run.
+                draft.replace(self.published_path)
+            finally:
+                draft.unlink(missing_ok=True)
+            self._unpublished.unlink(missing_ok=True)
+
+    def rewrite(self) -> None:
+        """Copy the live rows into a new file, since DuckDB leaves deleted ones in its free blocks."""
+        draft = self.private / "new.duckdb"
+        with self.checkpointed() as db:
+            for leftover in self.private.glob("new.duckdb*"):
+                leftover.unlink()
+            with duckdb.connect(draft, config={**CONNECTION_CONFIG}) as connection:
+                schema.upgrade(Session(connection))
+            db.execute(f"attach {literal(os.fspath(draft))} as fresh")
+            for table in schema.tables():
+                if table.name != "schema_version":
+                    db.execute(f"insert into fresh.{table.name} by name from {table.name}")
+            db.execute("detach fresh")
+            db.connection.close()
+            draft.replace(self.path)
+
+    @contextmanager
+    def published(self) -> Iterator[Session]:
+        """The analysts' copy, read-only and with no reach into other files. It never waits for a run."""
+        if not self.published_path.exists():
+            raise FeedError(f"There is no warehouse at {self.private.parent} yet. Start with `feed run SOURCE`")
+        # Attached to a fresh database, since connecting by path would reuse a copy that is already open.
+        with duckdb.connect(config={**_NO_EXTENSIONS}) as connection:
+            connection.execute(
+                f"attach {literal(os.fspath(self.published_path))} as feed (read_only); use feed; "
+                "set timezone = 'UTC'; set enable_progress_bar = false; "
+                "set enable_external_access = false; set lock_configuration = true"
+            )
+            db = Session(connection)
+            schema.stored_version(db)
+            yield db

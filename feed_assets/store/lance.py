@@ -1,0 +1,144 @@
+"""Writing the LanceDB table. Hold the store's `index` lock for every change."""
+
+import math
+import os
+import shutil
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import timedelta
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from uuid import uuid4
+
+from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
+from feed_assets.store.session import one_of
+from feed_assets.values import Row
+
+if TYPE_CHECKING:
+    import pyarrow as pa
+    from lancedb.table import Table
+
+TABLE_NAME = "passages"
+MAX_FRAGMENTS = 50
+# Below this, scanning every vector is as fast as an index.
+VECTOR_INDEX_ROWS = 2000
+
+
+def import_lancedb() -> None:
+    os.environ.setdefault("LANCEDB_LOG", "error")
+    os.environ.setdefault("LANCE_LOG", "error")
+    import lancedb  # noqa: F401
+
+
+class LanceIndex:
+    def __init__(self, warehouse: Path) -> None:
+        self.folder = warehouse / "lancedb"
+
+    def state(self) -> IndexState | None:
+        return IndexState.read(self.folder)
+
+    def open(self) -> "Table | None":
+        if not any((self.folder / f"{TABLE_NAME}.lance" / "_versions").glob("*.manifest")):
+            return None
+        import_lancedb()
+        import lancedb
+
+        return lancedb.connect(self.folder).open_table(TABLE_NAME)
+
+    def reset(self, embedding: Row) -> None:
+        self.mark_damaged()
+        shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
+        IndexState(uuid4().hex, embedding).write(self.folder)
+
+    def mark_damaged(self) -> None:
+        """The next run then rebuilds it."""
+        (self.folder / FILE_NAME).unlink(missing_ok=True)
+
+    def replace(self, video_ids: Collection[str], rows: "pa.Table | None" = None) -> None:
+        """Put these rows in place of all that the videos have. Doing it twice does no harm."""
+        self._update_state(files=None)
+        table = self.open()
+        if table is None:
+            if rows:
+                import_lancedb()
+                import lancedb
+
+                shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
+                lancedb.connect(self.folder).create_table(TABLE_NAME, rows)
+            return
+        if table.count_rows(old := one_of("video_id", video_ids)):
+            table.delete(old)
+        if rows:
+            table.add(rows)
+        if _fragment_count(table) >= MAX_FRAGMENTS - 10:
+            self._compact(table)
+
+    def erase(self, video_ids: Collection[str]) -> None:
+        """Leave no trace of these videos: not in a fragment, an index or an old version."""
+        table = self.open()
+        if table is None:
+            return
+        self._update_state(files=None, trained_row_count=0)
+        for index in table.list_indices():
+            table.drop_index(index.name)
+        table.delete(one_of("video_id", video_ids))
+        self._compact(table, deleted_share=0)
+        self.maintain()
+
+    def fragment_count(self) -> int:
+        table = self.open()
+        return 0 if table is None else _fragment_count(table)
+
+    def maintain(self) -> None:
+        """Compact, bring the indexes up to date and drop old versions."""
+        state, table = self.state(), self.open()
+        if state is None or state.files is not None:
+            return
+        trained_row_count = state.trained_row_count
+        if table is not None:
+            trained_row_count = self._ensure_indexes(table, trained_row_count)
+            self._compact(table)
+        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count)
+
+    def _compact(self, table: "Table", deleted_share: float = 0.1) -> None:
+        # Fragments of this size are left alone, so a small update never rewrites the whole table.
+        rows_each = max(4096, 2 ** math.ceil(math.log2(table.count_rows() / 12 + 1)))
+        table.optimize(
+            cleanup_older_than=timedelta(0),
+            delete_unverified=True,
+            compaction_options={
+                "target_rows_per_fragment": rows_each,
+                "materialize_deletions_threshold": deleted_share,
+            },
+        )
+
+    def _ensure_indexes(self, table: "Table", trained_row_count: int) -> int:
+        from lancedb.index import FTS, BTree, IvfSq
+
+        row_count = table.count_rows()
+        indexed = {column for index in table.list_indices() for column in index.columns}
+        missing = {"text", "video_id", "channel_id"} - indexed
+        # Partitions fitted to far fewer rows get too big to search quickly.
+        needs_training = row_count >= max(VECTOR_INDEX_ROWS, 3 * trained_row_count)
+        if missing or needs_training:
+            self._compact(table)
+        for column in sorted(missing):
+            # `icu` finds words in Chinese and Japanese too.
+            table.create_index(column, config=FTS(base_tokenizer="icu") if column == "text" else BTree())
+        if not needs_training:
+            return trained_row_count
+        config = IvfSq("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
+        table.create_index("vector", config=config)
+        return row_count
+
+    def _update_state(self, **changes: Any) -> None:
+        if state := self.state():
+            replace(state, **changes).write(self.folder)
+
+
+def partition_count(row_count: int) -> int:
+    return max(1, row_count // 2048)
+
+
+def _fragment_count(table: "Table") -> int:
+    return table.stats()["fragment_stats"]["num_fragments"]

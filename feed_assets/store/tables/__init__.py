@@ -1,0 +1,1 @@
+"""Table declarations, one module a subject. `store.schema` gathers them all."""

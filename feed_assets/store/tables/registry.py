@@ -1,0 +1,59 @@
+from feed_assets.store.declare import CHANNEL_ID, Column, Table
+
+SOURCE_ID = Column("source_id", "VARCHAR", "A hash of the source's kind and reference")
+
+SOURCES = Table(
+    "sources",
+    "One row per registered source: a path, channel, playlist or video.",
+    ("source_id",),
+    (
+        SOURCE_ID,
+        Column("kind", "VARCHAR", "path for local files; any other kind is fetched live"),
+        Column("ref", "VARCHAR", "The absolute path, handle or id"),
+        Column("name", "VARCHAR", "The name that a scope file gave it"),
+        Column("expect", "VARCHAR", "What the channel should publish, for the gate"),
+        Column("options", "JSON", "Selection policy and filters"),
+        Column("is_active", "BOOLEAN", "Kept up to date; false if it was only preflighted, or was removed"),
+        Column("added_at", "TIMESTAMPTZ", "When it was first registered"),
+    ),
+)
+
+SOURCE_CHANNELS = Table(
+    "source_channels",
+    "One row per source and channel that it resolved to.",
+    ("source_id", "channel_id"),
+    (SOURCE_ID, CHANNEL_ID),
+)
+
+SOURCE_FILES = Table(
+    "source_files",
+    "One row per local file that has been read, so that an unchanged one isn't read again.",
+    ("path",),
+    (
+        Column("path", "VARCHAR", "The file's absolute path"),
+        Column("stamp", "VARCHAR", "Its size and change times when it was read"),
+        Column("channel_id", "VARCHAR", "Its channel, if it has just one"),
+        Column("video_id", "VARCHAR", "Its video, if it has just one"),
+        Column("row_count", "BIGINT", "Rows in a listing or export"),
+        Column("error_row_count", "BIGINT", "Rows with an error or errorCode"),
+        Column("status_row_count", "BIGINT", "Other rows that describe no video or channel"),
+    ),
+)
+
+FOLDER_CHANNELS = Table(
+    "folder_channels",
+    "One row per folder that stands in for a channel, so that two folders with one name stay apart.",
+    ("folder",),
+    (Column("folder", "VARCHAR", "The folder's absolute path"), CHANNEL_ID),
+)
+
+FORGOTTEN = Table(
+    "forgotten",
+    "One row per erased channel or video. Runs don't take these in again.",
+    ("forgotten_id",),
+    (
+        Column("forgotten_id", "VARCHAR", "The channel's or video's id"),
+        Column("kind", "VARCHAR", "channel or video"),
+        Column("forgotten_at", "TIMESTAMPTZ", "When it was erased"),
+    ),
+)
