@@ -1,0 +1,1 @@
+"""What each channel has published, and how much of that is known."""

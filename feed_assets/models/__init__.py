@@ -1,0 +1,1 @@
+"""One client for every language model, on the `openai` library."""

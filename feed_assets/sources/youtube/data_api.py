@@ -1,0 +1,163 @@
+"""The official YouTube Data API: listing and enrichment, within the day's quota."""
+
+import re
+from collections.abc import Generator, Sequence
+from zoneinfo import ZoneInfo
+
+from feed_assets.pipeline.run import Run
+from feed_assets.secrets import secret
+from feed_assets.sources.observe import sanitized
+from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts, watch_url
+from feed_assets.sources.references import Reference
+from feed_assets.sources.youtube.faults import YouTubeFault
+from feed_assets.sources.youtube.feed import Page
+from feed_assets.store.tables.live import API_QUOTA
+from feed_assets.values import Row, now, parse_count, parse_seconds, parse_time
+
+SOURCE = "youtube-data-api"
+IDS_A_CALL = 50
+_DURATION = re.compile(r"P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
+_CHAPTER = re.compile(r"^\W{0,2}((?:\d+:)?\d{1,2}:\d\d)\W+(.+)$", re.MULTILINE)
+_LIVE_STATUS = {"upcoming": "is_upcoming", "live": "is_live", "none": "not_live"}
+
+
+def has_key() -> bool:
+    return secret("YOUTUBE_API_KEY") is not None
+
+
+class DataApi:
+    def __init__(self, run: Run) -> None:
+        import httpx
+
+        self._run = run
+        self._http = httpx.Client(base_url=run.settings.youtube.data_api_url, timeout=30)
+
+    def get(self, resource: str, **parameters: str | int | None) -> Row:
+        import httpx
+
+        self._use_quota()
+        given = {name: value for name, value in parameters.items() if value is not None}
+        try:
+            reply = self._http.get(resource, params=given | {"key": secret("YOUTUBE_API_KEY")})
+            body: Row = sanitized(reply.json())
+        except (httpx.HTTPError, ValueError) as error:
+            raise YouTubeFault("request_failed", f"the Data API gave no answer: {error}") from error
+        if reply.is_success:
+            return body
+        reasons = ", ".join(fault.get("reason", "") for fault in body.get("error", {}).get("errors", ()))
+        kind = {403: "blocked", 429: "blocked", 404: "not_found"}.get(reply.status_code, "request_failed")
+        raise YouTubeFault(kind, f"the Data API answered {reply.status_code} {reasons}")
+
+    def videos(self, video_ids: Sequence[str]) -> list[Observation]:
+        """Unavailable videos are left out."""
+        reply = self.get("videos", part="snippet,contentDetails,statistics", id=",".join(video_ids))
+        return [_video(item) for item in reply.get("items", ())]
+
+    def _use_quota(self) -> None:
+        day, limit = (now().astimezone(ZoneInfo("America/Los_Angeles")).date(), self._run.settings.youtube.daily_quota)
+        with self._run.store.transaction() as db:
+            used = db.value("select units from api_quota where day = $day", day=day) or 0
+            if used < limit:
+                db.upsert(API_QUOTA, [{"day": day, "units": used + 1}])
+                return
+        raise YouTubeFault("blocked", f"youtube.daily_quota ({limit}) is used up until midnight Pacific time")
+
+
+class ApiFeed:
+    """A channel's uploads, or a playlist."""
+
+    def __init__(self, run: Run, reference: Reference) -> None:
+        self._api, self._reference = run.shared(DataApi), reference
+        self.header: Observation | None = None
+        self.stated_count: int | None = None
+        self._token: str | None = None
+
+    def jump_to(self, token: str) -> None:
+        self._token = token
+
+    def pages(self) -> Generator[Page]:
+        playlist_id = self._reference.ref if self._reference.kind == "playlist" else self._uploads()
+        while True:
+            try:
+                reply = self._api.get(
+                    "playlistItems",
+                    part="contentDetails",
+                    playlistId=playlist_id,
+                    maxResults=IDS_A_CALL,
+                    pageToken=self._token,
+                )
+            except YouTubeFault as fault:
+                if fault.kind != "not_found" or self.stated_count != 0:
+                    raise
+                reply = {}  # A channel with no uploads has no such playlist.
+            total = parse_count(reply.get("pageInfo", {}).get("totalResults"))
+            self.stated_count = max(self.stated_count or 0, total or 0)
+            self._token = reply.get("nextPageToken")
+            yield self._page(reply.get("items", []))
+            if not self._token:
+                return
+
+    def _page(self, items: list[Row]) -> Page:
+        video_ids = [item["contentDetails"]["videoId"] for item in items]
+        found = {seen.video_id: seen for seen in (self._api.videos(video_ids) if video_ids else ())}
+        videos = [
+            found.get(video_id)
+            or Observation(
+                "video",
+                SOURCE,
+                watch_url(video_id),
+                item,
+                video_id=video_id,
+                scraped_at=now(),
+                video=VideoFacts(Detail.LISTING, url=watch_url(video_id), availability="private"),
+            )
+            for video_id, item in zip(video_ids, items, strict=True)
+        ]
+        return Page(len(items), self._token, videos)
+
+    def _uploads(self) -> str:
+        ref = self._reference.ref
+        by = {"forHandle" if ref.startswith("@") else "id": ref}
+        items = self._api.get("channels", part="snippet,contentDetails,statistics", **by).get("items")
+        if not items:
+            raise YouTubeFault("not_found", f"the Data API knows no channel {ref}")
+        channel, about = items[0], items[0].get("snippet", {})
+        profile = Profile(about.get("title"), about.get("customUrl"), about.get("description") or None)
+        self.header = Observation("channel", SOURCE, ref, channel, channel["id"], None, now(), profiles=[profile])
+        self.stated_count = parse_count(channel.get("statistics", {}).get("videoCount"))
+        return str(channel["contentDetails"]["relatedPlaylists"]["uploads"])
+
+
+def _video(item: Row) -> Observation:
+    about, counts = item.get("snippet", {}), item.get("statistics", {})
+    length = _DURATION.fullmatch(item.get("contentDetails", {}).get("duration", ""))
+    parts = zip(length.groups() if length else (), (86400, 3600, 60, 1), strict=False)
+    facts = VideoFacts(
+        Detail.OWN_RECORD,
+        title=about.get("title"),
+        description=about.get("description"),
+        url=watch_url(item["id"]),
+        published_at=parse_time(about.get("publishedAt")),
+        is_published_at_approximate=False,
+        duration_s=sum(int(part or 0) * seconds for part, seconds in parts) or None,
+        view_count=parse_count(counts.get("viewCount")),
+        is_view_count_rounded=False,
+        like_count=parse_count(counts.get("likeCount")),
+        live_status=_LIVE_STATUS.get(about.get("liveBroadcastContent", "")),
+        availability="public",
+        language=about.get("defaultAudioLanguage"),
+        chapters=_chapters(about.get("description") or ""),
+    )
+    profiles = [Profile(about["channelTitle"])] if about.get("channelTitle") else []
+    return Observation(
+        "video", SOURCE, watch_url(item["id"]), item, about.get("channelId"), item["id"], now(), facts, profiles
+    )
+
+
+def _chapters(description: str) -> list[Row] | None:
+    """YouTube makes chapters of a description's timed lines when there are several and the first is at 0:00."""
+    marks = [(parse_seconds(time), title.strip()) for time, title in _CHAPTER.findall(description)]
+    if len(marks) < 2 or marks[0][0]:
+        return None
+    ends = [start for start, _ in marks[1:]] + [None]
+    return [{"start_time": s, "end_time": e, "title": t} for (s, t), e in zip(marks, ends, strict=True)]
