@@ -1,0 +1,20 @@
+"""YouTube channels and podcasts as knowledge that people can query."""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from feed_assets.errors import FeedError
+    from feed_assets.index.search import Hit
+    from feed_assets.warehouse import Warehouse
+
+__all__ = ["FeedError", "Hit", "Warehouse"]
+_HOMES = {"FeedError": "errors", "Hit": "index.search", "Warehouse": "warehouse"}
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that `feed --help` doesn't wait for NumPy and DuckDB."""
+    from importlib import import_module
+
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

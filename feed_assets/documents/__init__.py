@@ -1,0 +1,1 @@
+"""Video and channel documents, kept apart so that a biography never speaks for a video."""

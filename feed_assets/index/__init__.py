@@ -1,0 +1,1 @@
+"""Passages, the LanceDB index over them, and search."""

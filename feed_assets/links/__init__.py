@@ -1,0 +1,1 @@
+"""Which videos belong together."""

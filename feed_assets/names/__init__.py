@@ -1,0 +1,1 @@
+"""People, organizations, products, places and concepts, with when they are mentioned."""

@@ -1,0 +1,1 @@
+"""How far each video speaks in the voices of the lens."""
