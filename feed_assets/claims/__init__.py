@@ -1,0 +1,1 @@
+"""Checked claims from episodes, and proposals made of them for a curated ontology."""
