@@ -1,0 +1,3 @@
+from feed_assets.cli.main import main
+
+main()

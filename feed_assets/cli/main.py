@@ -1,0 +1,42 @@
+"""The entry point: logging, and errors as messages that say what to do next."""
+
+import logging
+import os
+import sys
+
+from feed_assets.cli import evidence, exports, ingest, reading, upkeep  # noqa: F401 - they register commands
+from feed_assets.cli.app import app
+from feed_assets.cli.output import warn
+from feed_assets.errors import FeedError, Halt, is_disk_full
+
+
+class _ToTerminal(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        from tqdm import tqdm
+
+        with tqdm.external_write_mode(sys.stderr):
+            warn(self.format(record))
+
+
+def main() -> None:
+    is_debugging = bool(os.environ.get("FEED_DEBUG"))
+    log = logging.getLogger("feed_assets")
+    log.setLevel(logging.DEBUG if is_debugging else logging.INFO)
+    log.handlers, log.propagate = [_ToTerminal()], False
+    try:
+        app(prog_name="feed")
+    except Exception as error:
+        if is_debugging:
+            raise
+        warn(f"Error: {_explained(error)}")
+        sys.exit(2 if isinstance(error, FeedError) else 1)
+
+
+def _explained(error: Exception) -> str:
+    if isinstance(error, FeedError | Halt):
+        return str(error)
+    if is_disk_full(error):
+        return "The disk is full. What was committed is safe: free some space and run the command again"
+    if isinstance(error, OSError) and error.filename:
+        return f"{error.filename}: {error.strerror}"
+    return f"{type(error).__name__}: {error}\nTry `feed doctor`, or set FEED_DEBUG=1 to see the traceback"

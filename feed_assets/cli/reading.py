@@ -1,0 +1,197 @@
+"""The commands that only read: `search`, `ask`, `sql`, `status`, `evaluate` and `mcp`."""
+
+import csv
+import math
+import re
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from feed_assets.cli.app import AsJson, command
+from feed_assets.cli.output import printable, say, say_json, say_table, warn
+
+if TYPE_CHECKING:
+    from feed_assets.warehouse import Warehouse
+    from feed_assets.workspace import Workspace
+
+_Channel = Annotated[str | None, typer.Option(help="Only this channel: its id, @handle or name.")]
+_Video = Annotated[str | None, typer.Option(help="Only this video.")]
+_Since = Annotated[str | None, typer.Option(help="Only videos published on or after this date.")]
+_Until = Annotated[str | None, typer.Option(help="Only videos published on or before this date.")]
+_Mode = Annotated[Literal["hybrid", "keyword", "vector"], typer.Option(help="How to match.")]
+_K = Annotated[int, typer.Option("-k", help="How many passages.")]
+_TABLE_ROWS = 1000
+
+
+def _warehouse(workspace: "Workspace") -> "Warehouse":
+    from feed_assets.warehouse import Warehouse
+
+    return Warehouse(workspace.root, workspace.config)
+
+
+def _say_passage(number: int, title: str, start_s: float | None, url: str | None, text: str) -> None:
+    from feed_assets.values import clock
+
+    say(" ".join(f"[{number}] {title} {'' if start_s is None else clock(start_s)} {url or ''}".split()))
+    say(f"    {' '.join(text.split())}")
+
+
+@command()
+def search(
+    workspace: "Workspace",
+    query: Annotated[str, typer.Argument(help="Words or a question.")],
+    k: _K = 10,
+    channel: _Channel = None,
+    video: _Video = None,
+    since: _Since = None,
+    until: _Until = None,
+    mode: _Mode = "hybrid",
+    as_json: AsJson = False,
+) -> None:
+    """Find passages, each with a link to its second."""
+    hits = _warehouse(workspace).search(query, k, video, channel_id=channel, since=since, until=until, mode=mode)
+    if as_json:
+        say_json([asdict(hit) for hit in hits])
+        return
+    for number, hit in enumerate(hits, 1):
+        _say_passage(number, hit.title, hit.start_s, hit.url, hit.text)
+    if not hits:
+        warn("Nothing matches.")
+
+
+@command()
+def ask(
+    workspace: "Workspace",
+    question: str,
+    k: _K = 10,
+    channel: _Channel = None,
+    video: _Video = None,
+    since: _Since = None,
+    until: _Until = None,
+    biography: Annotated[bool, typer.Option("--biography", help="Join the channels' biographies.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
+    warehouse = _warehouse(workspace)
+    hits = warehouse.search(question, k, video, channel_id=channel, since=since, until=until)
+    answer = warehouse.ask(question, hits, with_biography=biography)
+    if as_json:
+        say_json(asdict(answer))
+        return
+    say(answer.text + "\n" * bool(answer.citations))
+    for citation in answer.citations:
+        _say_passage(citation.number, citation.title, citation.start_s, citation.url, citation.text)
+    for text in answer.biographies.values():
+        say("About " + text.replace("\n", ": "))
+    if answer.dropped_count:
+        warn(f"Statements left out because their citations didn't check out: {answer.dropped_count}")
+
+
+@command()
+def sql(
+    workspace: "Workspace",
+    query: Annotated[str, typer.Argument(help="One read-only DuckDB query.")],
+    output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Query the warehouse. docs/sql.md has examples."""
+    from feed_assets.store.query import run_query
+
+    with run_query(workspace.store, query) as result:
+        names = [column[0] for column in result.description]
+        if as_json or output == "json":
+            say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])
+        elif as_csv or output == "csv":
+            writer = csv.writer(sys.stdout, lineterminator="\n")
+            writer.writerow(map(_inert, names))
+            while rows := result.fetchmany(10_000):
+                writer.writerows(map(_inert, row) for row in rows)
+        else:
+            say_table(names, result.fetchmany(_TABLE_ROWS))
+            if result.fetchone():
+                warn(f"These are the first {_TABLE_ROWS} rows. --csv and --json print all.")
+
+
+def _finite(value: Any) -> Any:
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _inert(value: Any) -> Any:
+    """Text that a spreadsheet won't run as a formula. A bare id or handle can't call anything, so it stays."""
+    if not isinstance(value, str):
+        return value
+    text = printable(value)
+    return f"'{text}" if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[@-][\w.-]+", text) else text
+
+
+@command()
+def status(
+    workspace: "Workspace",
+    html: Annotated[bool, typer.Option("--html", help="Write one self-contained page with plots.")] = False,
+    page: Annotated[Path | None, typer.Argument(help="Where, with --html; else ./status.html.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Show how complete each channel is, and what has been spent."""
+    from feed_assets.cli.reports import say_channels
+    from feed_assets.pipeline.run import settle
+    from feed_assets.reports.status import warehouse_status
+
+    settle(workspace.store)
+    with workspace.store.published() as db:
+        report = warehouse_status(db, workspace.settings.budget.month_usd)
+        if html or page:
+            from feed_assets.files import write_whole
+            from feed_assets.reports.page import status_page
+
+            write_whole(page := page or Path("status.html"), status_page(db, report))
+            warn(f"Wrote {page}")
+    if as_json:
+        say_json(report)
+    elif not page:
+        say_channels(report["channels"], is_whole=True)
+        spend, failures = report["spend"], ", ".join(f"{n} {kind}" for kind, n in report["failures"].items())
+        say(
+            f"Spent ${spend['month_usd']:.4f} of ${spend['month_cap_usd']:g} this month, "
+            f"${spend['total_usd']:.4f} in all."
+        )
+        say(f"Open failures: {failures}. See: feed sql 'from failures'" if failures else "No open failures.")
+
+
+@command()
+def evaluate(
+    workspace: "Workspace",
+    questions: Annotated[Path, typer.Argument(help="JSON lines with question, video_id and spans.")],
+    mode: _Mode = "hybrid",
+    compare: Annotated[
+        bool, typer.Option("--compare", help="Also compare video-only with whole-row documents.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Score search on your own labelled questions."""
+    from feed_assets.corpus.evaluation import compare_documents, hit_rate, read_questions
+
+    warehouse, labelled = _warehouse(workspace), read_questions(questions)
+    result = hit_rate(warehouse, labelled, mode)
+    documents = compare_documents(warehouse, labelled) if compare else {}
+    if as_json:
+        say_json(result | {"documents": documents})
+        return
+    say(f"Hit rate {result['hit_rate']}: {result['answered']} of {result['questions']} questions answered.")
+    if missing := result["about_videos_not_indexed"]:
+        say(f"{missing} of them are about videos that aren't in the index.")
+    if documents:
+        say_table(
+            ["documents", "video in top 10", "MRR"], [[name, *scores.values()] for name, scores in documents.items()]
+        )
+
+
+@command()
+def mcp(workspace: "Workspace") -> None:
+    """Serve search, transcripts, names, status and read-only SQL to agents, over stdio."""
+    from feed_assets.mcp_server import serve
+
+    serve(_warehouse(workspace))

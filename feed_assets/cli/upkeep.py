@@ -1,0 +1,100 @@
+"""`feed init`, `doctor`, `ui` and `forget`."""
+
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feed_assets.cli.app import TAKES_IDS, AsJson, app, command
+from feed_assets.cli.output import say, say_json, say_table, warn
+from feed_assets.errors import FeedError
+
+if TYPE_CHECKING:
+    from feed_assets.workspace import Workspace
+
+
+@app.command()
+def init(context: typer.Context, config: Annotated[Path | None, typer.Option(help="Else ./feed.yaml.")] = None) -> None:
+    """Write a feed.yaml in which every setting is explained."""
+    from feed_assets.files import write_whole
+    from feed_assets.reports.reference import settings_template
+
+    path = Path(config or context.obj[1] or os.environ.get("FEED_CONFIG") or "feed.yaml")
+    if path.exists():
+        raise FeedError(f"{path} exists already, and was left as it is")
+    write_whole(path, settings_template())
+    say(f"Wrote {path}. Remove the # before a setting to change it.")
+
+
+@command()
+def doctor(workspace: "Workspace", as_json: AsJson = False) -> None:
+    """Check the settings, yt-dlp, the models and the warehouse. It spends nothing."""
+    from feed_assets.reports.doctor import examine
+    from feed_assets.secrets import redact
+
+    results = [result | {"detail": redact(result["detail"])} for result in examine(workspace)]
+    if as_json:
+        say_json(results)
+    else:
+        say_table(list(results[0]), [list(result.values()) for result in results], width=400)
+    if any(result["result"] == "failed" for result in results):
+        raise typer.Exit(1)
+
+
+@command()
+def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+    """Start the Dagster UI and its daemon, on this machine only."""
+    import socket
+
+    from feed_assets.cli.driver import driving
+
+    try:
+        socket.create_server(("127.0.0.1", port)).close()
+    except OSError as error:
+        raise FeedError(
+            f"Port {port} can't be used ({os.strerror(error.errno or 0)}). Choose another with --port"
+        ) from error
+    with driving(workspace) as driver:
+        from feed_assets.defs.partitions import sync_partitions
+
+        sync_partitions(driver.instance, workspace)
+    workspace.store.close()
+    places = {
+        "DAGSTER_HOME": workspace.root / "dagster",
+        "FEED_WAREHOUSE": workspace.root,
+        "FEED_CONFIG": workspace.config or "",
+    }
+    warn(f"The UI will be at http://127.0.0.1:{port}. Ctrl-C stops it.")
+    arguments = ["-m", "dagster", "dev", "-m", "feed_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
+    environment = os.environ | {name: str(place) for name, place in places.items()} | {"PYTHONWARNINGS": "ignore"}
+    os.execve(sys.executable, [sys.executable, *arguments, "--log-level", "warning"], environment)
+
+
+@command(context_settings=TAKES_IDS)
+def forget(
+    workspace: "Workspace",
+    what: Annotated[str, typer.Argument(metavar="CHANNEL|VIDEO", help="An id, link, @handle or channel name.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a channel or a video from the whole warehouse, for good. Spend totals stay."""
+    from feed_assets import forget as erasure
+    from feed_assets.pipeline.run import running, settle
+
+    settle(workspace.store)
+    with workspace.store.published() as db:
+        target = erasure.find_target(db, what)
+        counts = erasure.preview(db, target)
+    warn(f"This erases the {target.kind} {target.name} ({target.target_id}), and later runs won't bring it back:")
+    warn("\n".join(f"  {count} rows of {table}" for table, count in counts.items()))
+    if not yes and not typer.confirm("Erase it?", err=True):
+        warn("Nothing was erased.")
+        raise typer.Exit(1)
+    with running(workspace, target.channel_ids) as run:
+        erasure.forget(run, target.target_id)
+    if as_json:
+        say_json({"kind": target.kind, "id": target.target_id, "rows": counts})
+    else:
+        say("Erased. Files that you exported or imported are untouched.")

@@ -1,0 +1,1 @@
+"""The only code that imports Dagster. Assets here are thin: the stages do the work."""

@@ -1,0 +1,128 @@
+"""Each stage as a software-defined asset.
+
+The stages share one step, since a step costs more than most stages do, and since a blocked stage must turn
+red without stopping those after it.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import dagster as dg
+
+from feed_assets.defs.checks import check_results, check_specs
+from feed_assets.defs.partitions import CHANNELS
+from feed_assets.defs.resources import WarehouseResource
+from feed_assets.pipeline.engine import Report, run_stage
+from feed_assets.pipeline.graph import stages
+from feed_assets.pipeline.run import Run, log, running
+from feed_assets.pipeline.stage import Stage, Status
+from feed_assets.secrets import redact
+
+BUDGET_TAG = "feed/budget_id"
+_PARTITIONED = [stage for stage in stages().values() if stage.is_partitioned]
+_ACROSS_CHANNELS = [stage for stage in stages().values() if not stage.is_partitioned]
+
+
+def _schema(stage: Stage) -> dict[str, Any]:
+    table = stage.tables[0]
+    columns = [dg.TableColumn(column.name, column.type, column.comment) for column in table.columns]
+    return {"dagster/table_name": table.name, "dagster/column_schema": dg.TableSchema(columns)}
+
+
+def _spec(stage: Stage) -> dg.AssetSpec:
+    return dg.AssetSpec(
+        stage.name,
+        deps=stage.deps,
+        description=" ".join((stage.__doc__ or "").split()),
+        group_name=stage.group,
+        kinds={"lancedb" if stage.name == "lancedb_index" else "duckdb"},
+        metadata=_schema(stage),
+        skippable=True,
+    )
+
+
+@dg.multi_asset(
+    specs=list(map(_spec, _PARTITIONED)),
+    check_specs=check_specs(),
+    partitions_def=CHANNELS,
+    backfill_policy=dg.BackfillPolicy.multi_run(1),
+    can_subset=True,
+)
+def channel_stages(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Iterator[Any]:
+    yield from _materialize(context, warehouse, _PARTITIONED, context.partition_keys)
+
+
+@dg.multi_asset(specs=list(map(_spec, _ACROSS_CHANNELS)), can_subset=True)
+def warehouse_stages(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Iterator[Any]:
+    yield from _materialize(context, warehouse, _ACROSS_CHANNELS, None)
+
+
+def _materialize(
+    context: dg.AssetExecutionContext,
+    warehouse: WarehouseResource,
+    candidates: list[Stage],
+    channel_ids: Sequence[str] | None,
+) -> Iterator[Any]:
+    selected = {key.to_user_string() for key in context.selected_asset_keys}
+    tags = context.run.tags
+    budget_id = tags.get(BUDGET_TAG) or tags.get("dagster/backfill") or tags.get("dagster/tick")
+    blocked = {}
+    with running(warehouse.workspace(), channel_ids, context.run.run_id, budget_id) as run, _logging_to(context):
+        for stage in (stage for stage in candidates if stage.name in selected):
+            report = run_stage(run, stage)
+            if reason := _why_blocked(report):
+                blocked[stage.name] = redact(reason)
+                for channel_id in channel_ids or ():
+                    yield dg.AssetObservation(
+                        stage.name, partition=channel_id, metadata=_facts(run, stage, report, channel_id)
+                    )
+            else:
+                yield _result(context, run, stage, report)
+        yield from check_results(context, run)
+    if blocked:
+        name, reason = next(iter(blocked.items()))
+        raise dg.Failure(f"{name} is blocked: {reason}", metadata=dict(blocked), allow_retries=False)
+
+
+def _why_blocked(report: Report) -> str | None:
+    standings = list(report.standings.values())
+    if standings:
+        return standings[0].reason if all(standing.status is Status.BLOCKED for standing in standings) else None
+    return report.halt.reason if report.halt and report.halt.kind != "run_limit" else None
+
+
+def _result(context: dg.AssetExecutionContext, run: Run, stage: Stage, report: Report) -> dg.MaterializeResult[Any]:
+    if not stage.is_partitioned:
+        return dg.MaterializeResult(asset_key=stage.name, metadata=_schema(stage) | _counts(report.counts[None]))
+    for channel_id in context.partition_keys:
+        context.add_asset_metadata(_facts(run, stage, report, channel_id), stage.name, channel_id)
+    return dg.MaterializeResult(asset_key=stage.name, metadata=_schema(stage))
+
+
+def _facts(run: Run, stage: Stage, report: Report, channel_id: str) -> dict[str, Any]:
+    standing = report.standings[channel_id]
+    with run.store.transaction() as db:
+        own = stage.facts(db, channel_id)
+    return {"status": standing.status.value, "reason": standing.reason, **_counts(report.counts[channel_id]), **own}
+
+
+def _counts(counts: Counter[str]) -> dict[str, Any]:
+    return {name: counts[name] for name in ("new", "unchanged", "failed")}
+
+
+@contextmanager
+def _logging_to(context: dg.AssetExecutionContext) -> Iterator[None]:
+    class ToRunLog(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            context.log.log(record.levelno, redact(record.getMessage()))
+
+    handler = ToRunLog(logging.INFO)
+    log.setLevel(min(log.getEffectiveLevel(), logging.INFO))
+    log.addHandler(handler)
+    try:
+        yield
+    finally:
+        log.removeHandler(handler)

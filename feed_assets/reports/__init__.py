@@ -1,0 +1,1 @@
+"""What the warehouse says about itself: status, checks and the data dictionary."""
