@@ -21,5 +21,5 @@ class Halt(Exception):
 
 def is_disk_full(error: BaseException) -> bool:
     """DuckDB, LanceDB and SQLite each say it in their own way."""
-    wordings = ("No space left on device", "disk is full")
+    wordings = ("No space left on device", "disk is full", "Disk quota exceeded", "File too large", "disk I/O error")
     return getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in wordings)

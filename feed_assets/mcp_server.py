@@ -15,7 +15,7 @@ from feed_assets.index.search import Mode
 from feed_assets.names.mentions import name_key
 from feed_assets.reports.status import warehouse_status
 from feed_assets.secrets import redact
-from feed_assets.store.query import run_query
+from feed_assets.store.query import guarded
 from feed_assets.values import Row
 from feed_assets.warehouse import Warehouse
 
@@ -81,7 +81,8 @@ class Tools:
 
     def sql(self, query: str) -> Row:
         """Run one read-only DuckDB query. `from duckdb_columns() where not internal` describes the tables."""
-        with run_query(self._store, query, SQL_TIMEOUT_S) as result:
+        with guarded(self._store, query, SQL_TIMEOUT_S) as db:
+            result = db.connection.execute(query)
             names = [column[0] for column in result.description]
             return _bounded([dict(zip(names, row, strict=True)) for row in result.fetchmany(MAX_ROWS + 1)])
 

@@ -10,7 +10,7 @@ from feed_assets.errors import FeedError
 from feed_assets.index.search import Filter, Hit, Mode, Searcher
 from feed_assets.sources.references import CHANNEL_ID, id_in
 from feed_assets.store.lookup import find_channel
-from feed_assets.store.query import run_query
+from feed_assets.store.query import guarded
 from feed_assets.values import parse_time
 from feed_assets.workspace import Workspace
 
@@ -66,8 +66,8 @@ class Warehouse:
         """The result of one read-only query."""
         import polars as pl
 
-        with run_query(self.workspace.store, query) as result:
-            return pl.DataFrame(result.to_arrow_table())
+        with guarded(self.workspace.store, query) as db:
+            return pl.DataFrame(db.arrow(query))
 
 
 def _moment(value: Moment) -> datetime | None:

@@ -20,7 +20,7 @@ from feed_assets.sources.youtube.scraped_feed import ScrapedFeed
 from feed_assets.sources.youtube.videos import VideoPages
 from feed_assets.store.session import Session
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
-from feed_assets.store.tables.live import SOURCE_VIDEOS
+from feed_assets.store.tables.live import LISTING_CHECKPOINTS, SOURCE_VIDEOS
 from feed_assets.store.tables.progress import FAILURES
 from feed_assets.store.tables.registry import SOURCE_CHANNELS
 from feed_assets.values import Row, now
@@ -144,6 +144,11 @@ class Listing:
             for ending in endings
             if ending.kind not in WHOLE | {"limit_reached", "forgotten"} and result["status"] != "complete"
         ]
+        if result["ended_by"] == "count_mismatch":
+            self._faults.append(Fault("count_mismatch", f"{self._source.ref}: {result['reason']}"))
+            # YouTube's count may include a few videos that no tab shows. A wider gap calls for another walk.
+            if count < 0.98 * result["stated_count"]:
+                db.delete(LISTING_CHECKPOINTS, "source_id", [self._id])
         if channel_ids == [None] and result["ended_by"] == "not_found":
             deactivate(db, self._source.ref)  # A mistyped handle must not fail every later refresh.
         clear_failures(db, STAGE, [self._id])

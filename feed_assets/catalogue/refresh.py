@@ -6,6 +6,7 @@ from pathlib import Path
 from feed_assets.catalogue.registry import Source
 from feed_assets.pipeline.run import Run
 from feed_assets.sources.local.importer import Importer
+from feed_assets.store.session import Session
 
 
 def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
@@ -17,7 +18,6 @@ def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
                 from feed_assets.catalogue.listing import Listing
 
                 Listing(run, source, is_full).update()
-    _drop_emptied_channels(run)
 
 
 def _is_fresh(run: Run, source: Source) -> bool:
@@ -33,11 +33,20 @@ def _is_fresh(run: Run, source: Source) -> bool:
         )
 
 
-def _drop_emptied_channels(run: Run) -> None:
+def channels_that_lost_videos(db: Session) -> list[str]:
+    """Better metadata can give a video another id or channel, and its old results must then go."""
+    return db.column(
+        "select distinct channel_id from work anti join videos using (video_id, channel_id) "
+        "where stage = 'catalogue_snapshots' order by channel_id"
+    )
+
+
+def drop_emptied_channels(run: Run) -> None:
     """A made-up channel goes once its videos have found their real one, and their results have followed."""
     emptied = """
         starts_with(channel_id, 'local-') and channel_id not in (
-            select channel_id from videos union select channel_id from work where video_id is not null
+            select channel_id from videos union
+            select channel_id from work where video_id is not null and channel_id is not null
         )
     """
     with run.store.transaction() as db:

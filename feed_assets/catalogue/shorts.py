@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from feed_assets.money.actors import Actor, Apify, Results, finish_open_runs, unfinished_channels
+from feed_assets.money.actors import Actor, Apify, Results, awaiting_adoption, finish_open_runs, unfinished_channels
 from feed_assets.money.cost import Cost, Job
 from feed_assets.pipeline.run import Run
 from feed_assets.pipeline.stage import Item, Outcome, Stage, State
@@ -10,7 +10,7 @@ from feed_assets.sources.observe import observe
 from feed_assets.sources.rows import read_row
 from feed_assets.store.session import Session
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
-from feed_assets.values import Row, now
+from feed_assets.values import Row
 from feed_assets.workspace import Workspace
 
 _WANTED = """
@@ -77,7 +77,7 @@ class ShortsMetadata(Stage):
                 _buy(run, item)
             (purchase,) = _purchase(run, item)
             if purchase["result"] is None:
-                yield Outcome(item, state=State.DEFERRED, detail="its Apify run is unresolved", retry_at=now())
+                yield awaiting_adoption(item)
             elif purchase["result"] in ("done", "empty") and purchase["status"] == "SUCCEEDED":
                 yield Outcome(item, state=State(purchase["result"]))
             else:

@@ -23,61 +23,10 @@ SAME_MEANING = 0.75
 SAME_SUBJECT = 0.25
 _LONGEST_TITLE_WORDS = 6
 _GENERIC = frozenset(
-    [
-        "analysis",
-        "application",
-        "approach",
-        "business",
-        "company",
-        "concept",
-        "cost",
-        "data",
-        "design",
-        "development",
-        "future",
-        "growth",
-        "impact",
-        "industry",
-        "information",
-        "innovation",
-        "issue",
-        "knowledge",
-        "market",
-        "method",
-        "model",
-        "network",
-        "news",
-        "people",
-        "performance",
-        "platform",
-        "policy",
-        "problem",
-        "process",
-        "product",
-        "project",
-        "report",
-        "research",
-        "result",
-        "risk",
-        "science",
-        "service",
-        "software",
-        "solution",
-        "strategy",
-        "study",
-        "system",
-        "technology",
-        "thing",
-        "time",
-        "tool",
-        "trend",
-        "user",
-        "value",
-        "work",
-        "world",
-        "ai",
-        "tech",
-    ]
+    """analysis application approach business company concept cost data design development future growth impact
+    industry information innovation issue knowledge market method model network news people performance
+    platform policy problem process product project report research result risk science service software
+    solution strategy study system technology thing time tool trend user value work world ai tech""".split()
 )
 
 

@@ -19,36 +19,8 @@ MIN_COMPLETENESS = 0.6
 JUDGED_CHARACTERS = 6000
 _DRAFTS = 2
 _STOP_WORDS = frozenset(
-    [
-        "that",
-        "this",
-        "with",
-        "from",
-        "have",
-        "been",
-        "were",
-        "will",
-        "would",
-        "their",
-        "there",
-        "which",
-        "about",
-        "into",
-        "than",
-        "then",
-        "they",
-        "also",
-        "what",
-        "when",
-        "more",
-        "some",
-        "such",
-        "these",
-        "those",
-        "over",
-        "after",
-        "before",
-    ]
+    """that this with from have been were will would their there which about into than then they also what when
+    more some such these those over after before""".split()
 )
 _HEADING = re.compile(r"^(#{1,6}) ", re.MULTILINE)
 

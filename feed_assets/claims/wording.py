@@ -16,27 +16,7 @@ _TURNS_THE_MEANING = frozenset(
     unlikely hardly barely only nearly almost less fewer more over under up down may might could allegedly
     retracted except unless {_NUMBER_WORDS}""".split()
 )
-_FILLER = frozenset(
-    [
-        "a",
-        "an",
-        "the",
-        "that",
-        "is",
-        "are",
-        "was",
-        "were",
-        "has",
-        "have",
-        "had",
-        "did",
-        "does",
-        "do",
-        "of",
-        "its",
-        "their",
-    ]
-)
+_FILLER = frozenset("""a an the that is are was were has have had did does do of its their""".split())
 _YEAR = re.compile(r"(19|20)\d\d")
 
 

@@ -1,14 +1,14 @@
 """What the commands that write have in common: plan, materialize, report."""
 
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import typer
 
-from feed_assets.catalogue.refresh import refresh
+from feed_assets.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
 from feed_assets.catalogue.registry import Source, channels_of
 from feed_assets.cli.output import warn
 from feed_assets.dagster_home import abandoned_launches
@@ -41,7 +41,9 @@ class Driver:
         refresh(self.run, sources, is_full)
         with self.run.store.transaction() as db:
             channel_ids = channels_of(db, sources)
-        self.update_channels(channel_ids, stages)
+            former = [c for c in channels_that_lost_videos(db) if c not in channel_ids and "lancedb_index" in stages]
+        self.update_channels(channel_ids + former, stages)
+        drop_emptied_channels(self.run)
         return channel_ids
 
     def update_channels(self, channel_ids: Sequence[str], stages: Collection[str]) -> None:
@@ -67,7 +69,7 @@ def driving(workspace: Workspace, **overrides: Row) -> Iterator[Driver]:
     given = {name: {k: v for k, v in values.items() if v is not None} for name, values in overrides.items()}
     workspace = replace(workspace, overrides={name: values for name, values in given.items() if values})
     workspace.settings  # noqa: B018 - a bad setting is named before anything is written
-    with running(workspace) as run, ExitStack() as cleanup:
+    with closing(workspace.store), running(workspace) as run, ExitStack() as cleanup:
         driver = Driver(run, cleanup)
         if abandoned_launches(workspace):
             driver.instance  # noqa: B018 - opening it fails those runs

@@ -1,5 +1,6 @@
 """The entry point: logging, and errors as messages that say what to do next."""
 
+import gc
 import logging
 import os
 import sys
@@ -19,6 +20,8 @@ class _ToTerminal(logging.Handler):
 
 
 def main() -> None:
+    # Loading the libraries and parsing make millions of objects and little garbage.
+    gc.set_threshold(200_000, 20, 100)
     is_debugging = bool(os.environ.get("FEED_DEBUG"))
     log = logging.getLogger("feed_assets")
     log.setLevel(logging.DEBUG if is_debugging else logging.INFO)
@@ -36,7 +39,7 @@ def _explained(error: Exception) -> str:
     if isinstance(error, FeedError | Halt):
         return str(error)
     if is_disk_full(error):
-        return "The disk is full. What was committed is safe: free some space and run the command again"
+        return "The disk is full, or can't be written. What was committed is safe: free some space and run the command again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return f"{type(error).__name__}: {error}\nTry `feed doctor`, or set FEED_DEBUG=1 to see the traceback"

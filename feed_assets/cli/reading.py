@@ -99,9 +99,10 @@ def sql(
     as_json: AsJson = False,
 ) -> None:
     """Query the warehouse. docs/sql.md has examples."""
-    from feed_assets.store.query import run_query
+    from feed_assets.store.query import guarded
 
-    with run_query(workspace.store, query) as result:
+    with guarded(workspace.store, query) as db:
+        result = db.connection.execute(query)
         names = [column[0] for column in result.description]
         if as_json or output == "json":
             say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])

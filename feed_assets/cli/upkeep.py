@@ -60,7 +60,6 @@ def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=6553
         from feed_assets.defs.partitions import sync_partitions
 
         sync_partitions(driver.instance, workspace)
-    workspace.store.close()
     places = {
         "DAGSTER_HOME": workspace.root / "dagster",
         "FEED_WAREHOUSE": workspace.root,

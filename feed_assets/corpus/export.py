@@ -125,7 +125,7 @@ def export_corpus(db: Session, settings: Settings, folder: Path, with_parquet: b
 
 
 def _streamed(db: Session, sql: str) -> Iterator[Row]:
-    for batch in db.connection.execute(sql).to_arrow_reader(2048) or ():
+    for batch in db.connection.sql(sql).to_arrow_reader(2048) or ():
         yield from batch.to_pylist()
 
 

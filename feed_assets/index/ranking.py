@@ -12,50 +12,8 @@ KEYWORD_WEIGHT = 0.6
 NEIGHBOUR_DISCOUNT = 0.2
 
 _QUESTION_WORDS = frozenset(
-    [
-        "what",
-        "how",
-        "why",
-        "when",
-        "where",
-        "which",
-        "who",
-        "whom",
-        "did",
-        "does",
-        "do",
-        "done",
-        "was",
-        "were",
-        "been",
-        "being",
-        "has",
-        "have",
-        "had",
-        "he",
-        "she",
-        "his",
-        "her",
-        "him",
-        "we",
-        "you",
-        "i",
-        "our",
-        "your",
-        "its",
-        "about",
-        "from",
-        "can",
-        "could",
-        "would",
-        "should",
-        "so",
-        "than",
-        "them",
-        "those",
-        "said",
-        "say",
-    ]
+    """what how why when where which who whom did does do done was were been being has have had he she his her
+    him we you i our your its about from can could would should so than them those said say""".split()
 )
 
 

@@ -57,7 +57,7 @@ class Filter:
 
 
 @dataclass(frozen=True)
-class _Opened:
+class OpenIndex:
     stamp: int
     table: "Table"
     embedder: Embedder
@@ -71,7 +71,7 @@ class Searcher:
     def __init__(self, workspace: Workspace, run: Run | None = None) -> None:
         self._workspace, self._run = workspace, run or Run.aside(workspace)
         self._index = LanceIndex(workspace.root)
-        self._opened: _Opened | None = None
+        self._opened: OpenIndex | None = None
         self._beside = ThreadPoolExecutor(4)
 
     def search(self, query: str, k: int, where: Filter, mode: Mode) -> list[Hit]:
@@ -96,7 +96,7 @@ class Searcher:
         raise AssertionError
 
     def _ranked(self, query: str, depth: int, where: Filter, mode: Mode) -> list[Row]:
-        opened = self._open()
+        opened = self.open()
         if opened is None:
             return []
         lists = []
@@ -107,7 +107,7 @@ class Searcher:
             lists.append((KEYWORD_WEIGHT, by_words.result()))
         return fuse(lists, depth) if mode == "hybrid" else lists[0][1]
 
-    def _open(self) -> _Opened | None:
+    def open(self) -> OpenIndex | None:
         try:
             stamp = (self._index.folder / FILE_NAME).stat().st_mtime_ns
         except FileNotFoundError:
@@ -125,11 +125,11 @@ class Searcher:
         # Queries must be embedded by the model that built the index, whatever the settings now say.
         built_with, current = Embedding(**state.embedding), self._workspace.settings.embedding
         embedder = Embedder(self._run, current if current.identity == built_with.identity else built_with)
-        self._opened = _Opened(stamp, table, embedder, partition_count(state.trained_row_count), table.count_rows())
+        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count), table.count_rows())
         return self._opened
 
 
-def _by_keyword(opened: _Opened, query: str, depth: int, where: Filter) -> list[Row]:
+def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> list[Row]:
     from lancedb.query import MatchQuery
 
     search = opened.table.search(MatchQuery(keywords(query), "text")).select([*_COLUMNS, "_score"]).limit(depth)
@@ -138,7 +138,7 @@ def _by_keyword(opened: _Opened, query: str, depth: int, where: Filter) -> list[
     return [row | {"score": row["_score"]} for row in search.to_list()]
 
 
-def by_vector(opened: _Opened, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
+def by_vector(opened: OpenIndex, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*_COLUMNS, "_distance"]).limit(depth)
     search = search.nprobes(20)
     if condition := where.sql():

@@ -57,7 +57,7 @@ class LancedbIndex(Stage):
 
     name = "lancedb_index"
     group = "search"
-    deps = ("passages", "video_documents")
+    deps = ("transcripts", "passages", "video_documents")
     tables = (INDEXED_VIDEOS,)
     batch_size = 500
     is_gated = True

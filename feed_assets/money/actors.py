@@ -16,6 +16,7 @@ from typing import Any
 from feed_assets.errors import Halt
 from feed_assets.money.ledger import Ledger
 from feed_assets.pipeline.run import Run
+from feed_assets.pipeline.stage import Fault, Item, Outcome, State
 from feed_assets.secrets import required_secret
 from feed_assets.sources.observe import sanitized
 from feed_assets.store.session import Session, literal, one_of
@@ -36,6 +37,11 @@ class Actor:
     stage: str
     # Stores a dataset's rows, and returns each item's result and detail. Items that it omits are missing.
     collect: Callable[[Session, Run, str, list[str], list[Row]], Results]
+
+
+def awaiting_adoption(item: Item) -> Outcome:
+    detail = "an Apify run may have been started for it; later runs look for that before buying anything"
+    return Outcome(item, state=State.DEFERRED, detail=detail, retry_at=now(), faults=[Fault("unresolved", detail)])
 
 
 def unfinished_channels(db: Session, actor: Actor) -> list[str]:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from feed_assets.catalogue.registry import Source
 
 # Recorded for people to look at. Running again would change nothing, so they don't fail a command.
-NOTICES = frozenset({"conflict", "unavailable", "run_limit", "refusal", "handle_moved"})
+NOTICES = frozenset({"conflict", "unavailable", "run_limit", "refusal", "handle_moved", "count_mismatch"})
 MAX_DETAIL_CHARACTERS = 2000
 
 

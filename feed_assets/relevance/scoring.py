@@ -38,7 +38,9 @@ def by_embeddings(run: Run, video: Row) -> Scores:
     texts = [Text(f"{voice.name}: {voice.description}") for voice in voices]
     texts += [Text(sample, video_id=video["video_id"]) for sample in filter(None, [video["title"], *samples])]
     vectors = Embedder(run, Embedding()).embed("relevance", texts)
-    best_fits = np.sort(vectors[len(voices) :] @ vectors[: len(voices)].T, axis=0)[-3:].mean(axis=0)
+    best_fits = np.sort(vectors[len(voices) :] @ vectors[: len(voices)].T, axis=0)[-max(1, len(samples) // 3) :].mean(
+        axis=0
+    )
     strengths = np.clip((best_fits - _UNRELATED) / (_MATCHING - _UNRELATED), 0, 1)
     # People who tell of their own work say "I" in about three words of a hundred.
     words = text.count(" ") + 1

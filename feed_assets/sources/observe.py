@@ -143,7 +143,7 @@ def _merge_channels(db: Session, channel_ids: Collection[str]) -> None:
             union select channel_id from channel_observations where {listed}
         ) anti join channels using (channel_id);
 
-        update channels set name = coalesce(newest.name, channels.name), handle = newest.handle
+        update channels set name = coalesce(newest.name, newest.handle, channels.name), handle = newest.handle
         from (
             select
                 channel_id,

@@ -129,7 +129,7 @@ def _channel(fields: Fields, parent: Fields, is_collection: bool) -> tuple[str |
                     key,
                 )
             )
-    return channel_id, is_assumed, [profile for profile in profiles if profile.name or profile.description]
+    return channel_id, is_assumed, [profile for profile in profiles if any(profile[:3])]
 
 
 def _handle(text: str | None) -> str | None:

@@ -48,7 +48,7 @@ class Store:
         self._session: Session | None = None
         self._in_transaction = False
         self._last_used = 0.0
-        self._is_checked = False
+        self._is_copy_checked = False
 
     def lock(self, name: str) -> FileLock:
         """A lock across processes and, as each call gives a new object, across threads."""
@@ -102,8 +102,9 @@ class Store:
                     self._writer.release()
 
     def _open(self) -> Session:
-        if not self._is_checked and self.published_path.exists():
+        if not self._is_copy_checked and self.published_path.exists():
             self._check_published_copy()
+        self._is_copy_checked = True
         # Whoever waits holds the queue lock, which tells the writer to let go.
         with self._queue:
             self._writer.acquire()
@@ -114,12 +115,16 @@ class Store:
             raise
         atexit.register(self.close)
         threading.Thread(target=self._close_when_idle, args=(db,), daemon=True).start()
-        if not self._is_checked:
-            with self.transaction():
-                if not schema.is_current(db):
-                    schema.upgrade(db)
-            self._is_checked = True
-        return self._session or self._open()
+        try:
+            if not schema.is_current(db):
+                db.connection.begin()
+                schema.upgrade(db)
+                db.connection.commit()
+        except BaseException:
+            self.close()
+            raise
+        self._last_used = time.monotonic()
+        return db
 
     def _connect(self) -> duckdb.DuckDBPyConnection:
         if not self.path.exists():

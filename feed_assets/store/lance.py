@@ -3,6 +3,7 @@
 import math
 import os
 import shutil
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
@@ -27,6 +28,8 @@ VECTOR_INDEX_ROWS = 2000
 def import_lancedb() -> None:
     os.environ.setdefault("LANCEDB_LOG", "error")
     os.environ.setdefault("LANCE_LOG", "error")
+    # Searches open the table again when their version has been pruned.
+    warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than")
     import lancedb  # noqa: F401
 
 

@@ -65,8 +65,8 @@ class Session:
     def value(self, sql: str, /, **parameters: Any) -> Any:
         return next(iter(self.column(sql, **parameters)), None)
 
-    def arrow(self, sql: str, /, **parameters: Any) -> "pa.Table":
-        return self.connection.execute(sql, parameters).to_arrow_table()
+    def arrow(self, sql: str) -> "pa.Table":
+        return self.connection.sql(sql).to_arrow_table()
 
     def execute(self, sql: str, /, **parameters: Any) -> None:
         """Run a statement that changes the database."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from feed_assets.catalogue import retries
 from feed_assets.concurrency import chunks, in_threads
 from feed_assets.errors import FeedError
-from feed_assets.money.actors import Actor, Apify, Results
+from feed_assets.money.actors import Actor, Apify, Results, awaiting_adoption
 from feed_assets.money.ledger import Ledger
 from feed_assets.pipeline.run import Run
 from feed_assets.pipeline.stage import Fault, Item, Outcome, State, ids
@@ -116,7 +116,7 @@ def _outcome(item: Item, purchases: list[Row]) -> Outcome:
     if result in ("done", "empty", "captionless"):
         return Outcome(item, state=State(result), detail=detail)
     if result is None:
-        return Outcome(item, state=State.DEFERRED, detail="an Apify run for it is still unresolved", retry_at=now())
+        return awaiting_adoption(item)
     may_retry = result == "missing" and len(purchases) < MAX_TRIES
     fault = Fault("actor_error" if result == "error" else "unresolved", detail)
     retry_at = retries.after(retries.RETRIES, len(purchases) - 1) if may_retry else None

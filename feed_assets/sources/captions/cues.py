@@ -7,12 +7,10 @@ from typing import NamedTuple
 from feed_assets.errors import FeedError
 from feed_assets.sources.captions.segment import Segment, tidy
 
-_TIME = r"(?:(\d{1,3}):)?(\d{1,3}):(\d{1,2}(?:[.,]\d{1,9})?)"
+_TIME = r"((?:\d{1,3}:){1,2}\d{1,2}(?:[.,]\d{1,9})?)"
 _TIMING = re.compile(rf"\n[ \t]*{_TIME}[ \t]*--?>[ \t]*{_TIME}[^\n]*")
 _BROKEN_TIMING = re.compile(r"^[^\n]{0,4}\d+:[^\n]{0,20}-->[^\n]*", re.MULTILINE)
-_MARKUP = re.compile(
-    r"<(?:[\d:.]{5,16}|/?(?:c|i|b|u|s|v|font|lang|ruby|rt|span)(?:[ .][^<>\n]{0,200})?)>", re.IGNORECASE
-)
+_MARKUP = re.compile(r"<(?:[0-9:.]{5,16}|/?(?i:[cibusv]|font|lang|ruby|rt|span)(?:[ .][^<>\n]{0,200})?)>")
 _POSITIONING = re.compile(r"\{\\[^{}\n]{1,80}\}")
 _COMMENT = re.compile(r"\n\n(?:NOTE|STYLE|REGION)\b(?:[^\n]|\n(?!\n))*+")
 _CUE_NAME = re.compile(r"\n[ \t]*\n[^\n]+\Z|\n\d+[ \t]*\Z")
@@ -25,39 +23,37 @@ class _Cue(NamedTuple):
     end_s: float
     lines: list[str]
     starts_blank: bool
-
-    @property
-    def is_flash(self) -> bool:
-        return self.end_s - self.start_s < _FLASH_S
+    is_flash: bool
 
 
 def read_cues(text: str) -> tuple[list[Segment], bool]:
     """The segments, and whether they were rolling, which only automatic captions are."""
     is_vtt = text.lstrip()[:6].upper() == "WEBVTT"
-    plain = _POSITIONING.sub("", _MARKUP.sub("", _COMMENT.sub("", text) if is_vtt else text))
-    head, *parts = _TIMING.split("\n" + plain)
+    # Automatic captions wrap every word in this tag, and `replace` is much faster than a pattern.
+    plain = _MARKUP.sub("", text.replace("</c>", "").replace("<c>", ""))
+    head, *parts = _TIMING.split("\n" + _POSITIONING.sub("", _COMMENT.sub("", plain) if is_vtt else plain))
     if not parts and not is_vtt:
         raise FeedError("no timed cues were found" if text.strip() else "the file is empty")
-    bodies = parts[6::7]
+    starts, ends, bodies = parts[0::3], parts[1::3], parts[2::3]
     for body in (head, *bodies):
         if "-->" in body and (broken := _BROKEN_TIMING.search(body)):
             raise FeedError(f"the cue time {broken.group()[:60]!r} can't be read")
     bodies[:-1] = [body if body.endswith("\n") else _CUE_NAME.sub("", body) for body in bodies[:-1]]
-    starts = map(_seconds, parts[0::7], parts[1::7], parts[2::7])
-    ends = map(_seconds, parts[3::7], parts[4::7], parts[5::7])
-    cues = list(map(_cue, starts, ends, bodies))
+    seconds = {time: _seconds(time) for time in {*starts, *ends}}.__getitem__
+    cues = list(map(_cue, map(seconds, starts), map(seconds, ends), bodies))
     if _is_rolling(cues):
         return _unrolled(cues), True
     return [Segment(cue.start_s, cue.end_s, tidy(" ".join(cue.lines))) for cue in cues if cue.lines], False
 
 
-def _seconds(hours: str | None, minutes: str, seconds: str) -> float:
-    return round(int(hours or 0) * 3600 + int(minutes) * 60 + float(seconds.replace(",", ".")), 3)
+def _seconds(time: str) -> float:
+    hours, minutes, seconds = f"0:{time}".replace(",", ".").split(":")[-3:]
+    return round(int(hours) * 3600 + int(minutes) * 60 + float(seconds), 3)
 
 
 def _cue(start_s: float, end_s: float, body: str) -> _Cue:
-    lines = [" ".join(line.split()) for line in body.split("\n")[1:]]
-    return _Cue(start_s, max(start_s, end_s), [line for line in lines if line], not any(lines[:1]))
+    lines = list(map(str.strip, body[1:].split("\n")))
+    return _Cue(start_s, max(start_s, end_s), list(filter(None, lines)), not lines[0], end_s - start_s < _FLASH_S)
 
 
 def _is_rolling(cues: list[_Cue]) -> bool:
@@ -74,7 +70,7 @@ def _unrolled(cues: list[_Cue]) -> list[Segment]:
     segments = []
     shown: list[str] = []
     for cue in cues:
-        if new := _new_lines(shown, cue):
+        if not (cue.is_flash and cue.lines == shown[-1:]) and (new := _new_lines(shown, cue)):
             segments.append(Segment(cue.start_s, cue.end_s, tidy(" ".join(new))))
         shown = cue.lines
     return segments

@@ -19,14 +19,15 @@ from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.values import parse_seconds
 
 
-class _Warnings(list[str]):
-    """A yt-dlp logger."""
+class _Log:
+    """Keeps yt-dlp's warnings, and everything off the terminal."""
+
+    def __init__(self) -> None:
+        self.warnings: list[str] = []
+        self.warning = self.warnings.append
 
     def debug(self, message: str) -> None:
         pass
-
-    def warning(self, message: str) -> None:
-        self.append(message)
 
     error = debug
 
@@ -37,11 +38,12 @@ class Downloader(YoutubeDL):
     def __init__(self, run: Run) -> None:
         settings = run.settings.youtube
         self._run = run
-        self.warnings = _Warnings()
+        log = _Log()
+        self.warnings = log.warnings
         self.on_request: Callable[[Request], None] | None = None
         self.on_reply: Callable[[str, bytes], None] | None = None
         options = {
-            "logger": self.warnings,
+            "logger": log,
             "color": "never",
             "cachedir": False,
             "socket_timeout": 30,

@@ -1,0 +1,65 @@
+"""Feed Assets on the labelled sets, with default settings."""
+
+import shutil
+import sqlite3
+import time
+from contextlib import closing
+from pathlib import Path
+from statistics import median
+
+from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms
+from feed_assets import Warehouse
+from feed_assets.concurrency import chunks, in_threads
+from feed_assets.corpus.evaluation import compare_documents, hit_rate, read_questions
+from feed_assets.embedding.local import embed_freely
+
+ADDED_ID = "addedVideo0"
+
+
+def add_video(archive: Path, source: Path) -> None:
+    """A copy of a tutorial, under a new id, in the archive's first channel."""
+    captions = sorted(source.rglob("*.vtt"))[0]
+    info = sorted(archive.rglob("*.info.json"))[0]
+    shutil.copyfile(captions, info.with_name(f"{ADDED_ID}.en.vtt"))
+    old_id = info.name.removesuffix(".info.json")
+    info.with_name(f"{ADDED_ID}.info.json").write_text(info.read_text().replace(old_id, ADDED_ID))
+
+
+def run(bench: Bench) -> None:
+    for name in LABELLED_SETS:
+        folder = bench.folder(f"feed-{name}")
+        shutil.copytree(bench.data / name / "archive", folder / "archive", copy_function=shutil.copyfile)
+        first = feed(folder, "run", "archive")
+        warehouse, questions = Warehouse(folder / "warehouse"), read_questions(bench.data / name / "questions.jsonl")
+        bench.report(f"feed/hit rate/{name}", hit_rate(warehouse, questions)["hit_rate"])
+        bench.report(f"feed keyword/hit rate/{name}", hit_rate(warehouse, questions, "keyword")["hit_rate"])
+    bench.report("feed/first run s", first.seconds)
+    bench.report("feed/first run GB", first.peak_gb)
+    asked = [question.question for question in questions]
+    bench.report("feed/warm search ms", median_ms(warehouse.search, asked * 2))
+    bench.report("feed keyword/warm search ms", median_ms(lambda q: warehouse.search(q, mode="keyword"), asked * 2))
+    _shares_of_first_run(bench, warehouse, first.seconds)
+    bench.report("feed/documents compared", compare_documents(warehouse, questions))
+    bench.report("feed/unchanged run s", median(feed(folder, "run", "archive").seconds for _ in range(3)))
+    (folder / "archive").chmod(0o755)
+    for channel in (folder / "archive").iterdir():
+        channel.chmod(0o755)
+    add_video(folder / "archive", bench.data / "tutorials")
+    bench.report("feed/one video added s", feed(folder, "run", "archive").seconds)
+
+
+def _shares_of_first_run(bench: Bench, warehouse: Warehouse, first_run_s: float) -> None:
+    passages = warehouse.sql("select text from passages")["text"].to_list()
+    started = time.perf_counter()
+    list(in_threads(embed_freely, chunks(passages, 500), 2))
+    bench.report("feed/first run over embedding alone", first_run_s / (time.perf_counter() - started))
+    # Each stage ends with its materialization, so the gaps between those are the stages' times.
+    with closing(sqlite3.connect(warehouse.workspace.root / "dagster" / "history" / "event_log.db")) as history:
+        ends = dict(
+            history.execute(
+                "select asset_key, max(julianday(timestamp)) * 86400 from event_logs "
+                "where dagster_event_type = 'ASSET_MATERIALIZATION' group by asset_key"
+            )
+        )
+    keyless_s = ends['["related_videos"]'] - ends['["lancedb_index"]']
+    bench.report("feed/names and links over the rest", keyless_s / (first_run_s - keyless_s))
