@@ -4,17 +4,15 @@ READY := .venv/.ready
 
 .PHONY: run test lint docs benchmark
 
-# The made-up sample gets a warehouse of its own, so that it never mixes with real data.
 run: $(READY)
 ifdef SOURCE
 	$(BIN)/feed run "$(SOURCE)"
-	$(BIN)/feed status
 	@echo 'Now try: $(BIN)/feed search "some words"'
 else
 	@echo "The sample in examples/sample is made up. For real input: make run SOURCE=@handle"
-	$(BIN)/feed --warehouse warehouse/sample run examples/sample > /dev/null
-	$(BIN)/feed --warehouse warehouse/sample status
-	$(BIN)/feed --warehouse warehouse/sample search "how do I know that the starter is ready?" -k 3
+	$(BIN)/feed run examples/sample > /dev/null
+	$(BIN)/feed status
+	$(BIN)/feed search "how do I know that the starter is ready?" -k 3
 endif
 
 test: $(READY)

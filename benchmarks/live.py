@@ -9,27 +9,18 @@ from benchmarks.harness import Bench, feed
 from feed_assets import Warehouse
 from feed_assets_tests import stand_ins
 from feed_assets_tests.stand_ins.server import Reply, Request, StandIn
-from feed_assets_tests.stand_ins.youtube import YouTube
+from feed_assets_tests.stand_ins.youtube import YouTube, next_page, with_tabs
 
-# The first page, and the replies that follow it.
+# The tab, then the first page and the replies that follow it. A playlist's first reply is only its header.
 RECORDINGS = {
-    "videos tab": ("@recorded", "videos", "channeltab/videos/3", "channeltab/videos/4"),
-    "shorts tab": ("@recorded", "shorts", "channeltab/shorts/2", "channeltab/shorts/3"),
-    "live tab": ("@recorded", "streams", "channeltab/livestreams/3", "channeltab/livestreams/4"),
-    "whole playlist": (
-        "PLrecorded00000",
-        None,
-        "playlist/continuationss/3",
-        "playlist/continuationss/4",
-        "playlist/continuationss/6",
-    ),
-    "Shorts playlist": ("PLrecorded00000", None, "playlist/shortsui/3", "playlist/shortsui/4"),
-    "uploads playlist": (
-        "PLrecorded00000",
-        None,
-        "channeltab/agerestrictedtabsvideos/4",
-        "channeltab/agerestrictedtabsvideos/5",
-    ),
+    "Videos tab": ("videos", "channeltab/videos", 3, 4),
+    "Shorts tab": ("shorts", "channeltab/shorts", 2, 3),
+    "Live tab": ("streams", "channeltab/livestreams", 3, 4),
+    "age-restricted channel": ("videos", "channeltab/agerestrictedtabsvideos", 2),
+    "long playlist": (None, "playlist/continuationss", 2, 3, 4),
+    "short playlist": (None, "playlist/continuationss", 5, 6),
+    "course playlist": (None, "playlist/courseplaylist", 2, 3),
+    "Shorts playlist": (None, "playlist/shortsui", 2, 3, 4),
 }
 
 
@@ -37,10 +28,8 @@ class Replay(StandIn):
     def __init__(self, pages: list[dict]) -> None:
         super().__init__()
         self.first, *self.rest = pages
-        # Some were recorded with a field mask, which left out that the only tab is the selected one.
-        tabs = self.first["contents"]["twoColumnBrowseResultsRenderer"]["tabs"]
-        if len(tabs) == 1:
-            tabs[0]["tabRenderer"]["selected"] = True
+        leads_on = {"selected": True, "content": {"richGridRenderer": {"contents": [next_page("first")]}}}
+        self.first = with_tabs([leads_on]) | self.first
 
     def answer(self, request: Request) -> object:
         if request.method == "GET":
@@ -80,14 +69,38 @@ def run(bench: Bench) -> None:
         feed(folder, "preflight", "@crumb", **environment)
         bench.report("live/requests a tab to refresh them", len(youtube.requests) / 3)
     _replay(bench)
+    _replay_players(bench)
 
 
 def _replay(bench: Bench) -> None:
-    for name, (ref, tab, *files) in RECORDINGS.items():
-        pages = [json.loads((bench.data / "youtube-replies" / f"{file}_browse.json").read_text()) for file in files]
+    for name, (tab, stem, *numbers) in RECORDINGS.items():
+        ref = "@recorded" if tab else "PLrecorded00000"
+        pages = [json.loads((bench.data / "youtube-replies" / stem / f"{n}_browse.json").read_text()) for n in numbers]
         with Replay(pages) as server:
             folder, environment = _prepared(bench, server)
             with suppress(RuntimeError):  # A recording that ends early makes the command fail, as it should.
                 feed(folder, "preflight", ref, *(["--tab", tab] if tab else []), **environment)
             listed = "select status, ended_by, page_count, video_count from catalogue_snapshots limit 1"
             bench.report(f"recorded/{name}", Warehouse(folder / "warehouse").sql(listed).row(0))
+
+
+def _replay_players(bench: Bench) -> None:
+    replies = [json.loads(path.read_text()) for path in sorted((bench.data / "youtube-replies" / "player").iterdir())]
+    names = [path.name.partition(".")[0] for path in sorted((bench.data / "youtube-replies" / "player").iterdir())]
+    with YouTube() as youtube:
+        recorded = dict(zip((video.id for video in youtube.add("Crumb", names).videos), replies, strict=True))
+
+        def replace(request: Request, _: object) -> dict | None:
+            if request.path.endswith("/timedtext"):
+                return {"events": [{"tStartMs": 0, "segs": [{"utf8": request.query["lang"]}]}]}
+            reply = recorded[request.json["videoId"]] if request.path.endswith("/player") else None
+            if reply and "videoDetails" in reply:
+                reply["videoDetails"] |= {"videoId": request.json["videoId"], "channelId": youtube.channels[0].id}
+            return reply
+
+        youtube.intercept, youtube._timed_text = replace, lambda query: {}
+        folder, environment = _prepared(bench, youtube, concurrency=1)
+        with suppress(RuntimeError):
+            feed(folder, "run", "@crumb", **environment)
+    states = Warehouse(folder / "warehouse").sql("select state from transcript_coverage order by video_id")["state"]
+    bench.report("recorded/players", dict(zip(names, states, strict=True)))

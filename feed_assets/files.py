@@ -2,6 +2,7 @@
 
 import io
 import json
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,19 +45,35 @@ def read_document(path: Path) -> Any:
     """A settings-sized JSON or YAML file."""
     text = read_text(path, MAX_SETTINGS_BYTES)
     try:
-        return json.loads(text) if path.suffix.lower() == ".json" else parse_yaml(text)
+        if path.suffix.lower() == ".json":
+            return json.loads(text, object_pairs_hook=_without_repeats)
+        return parse_yaml(text, _StrictLoader)
     except RecursionError as error:
         raise FeedError(f"{path} is nested more than {MAX_NESTING} levels deep") from error
     except (ValueError, FeedError) as error:
         raise FeedError(f"{path}: {error}") from error
 
 
-def parse_yaml(text: str) -> Any:
+def parse_yaml(text: str, loader: type[yaml.CSafeLoader] = yaml.CSafeLoader) -> Any:
     try:
         _check_yaml_shape(text)
-        return yaml.load(text, yaml.CSafeLoader)
+        return yaml.load(text, loader)
     except (yaml.YAMLError, ValueError) as error:
         raise FeedError(f"not valid YAML: {' '.join(str(error).split())}") from error
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """Parsers let the last of two keys win, and the first may be the cap that someone relies on."""
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise FeedError(f"{key} is given twice")
+    return dict(pairs)
+
+
+class _StrictLoader(yaml.CSafeLoader):
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> Any:
+        _without_repeats([(str(key.value), None) for key, _ in node.value])
+        return super().construct_mapping(node, deep)
 
 
 def _check_yaml_shape(text: str) -> None:

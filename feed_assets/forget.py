@@ -9,6 +9,7 @@ from pathlib import Path
 from feed_assets.embedding.cache import VectorCache
 from feed_assets.errors import FeedError
 from feed_assets.pipeline.run import Run
+from feed_assets.sources.local.file_names import file_tombstone
 from feed_assets.sources.references import id_in
 from feed_assets.store import schema
 from feed_assets.store.declare import Table
@@ -94,7 +95,9 @@ def forget(run: Run, target_id: str) -> None:
 
 
 def _delete_rows(db: Session, target: Target) -> None:
-    tombstones = dict.fromkeys(target.video_ids, "video") | {target.target_id: target.kind}
+    files = map(Path, db.column(f"select origin from caption_tracks where {one_of('video_id', target.video_ids)}"))
+    tombstones = {file_tombstone(path): "file" for path in files if path.is_absolute()}
+    tombstones |= dict.fromkeys(target.video_ids, "video") | {target.target_id: target.kind}
     db.insert_new(
         FORGOTTEN, [{"forgotten_id": i, "kind": kind, "forgotten_at": now()} for i, kind in tombstones.items()]
     )

@@ -25,12 +25,12 @@ def onnx_embedding() -> BaseEmbedding:
     name = "Xenova/all-MiniLM-L6-v2"
     session = onnxruntime.InferenceSession(hf_hub_download(name, "onnx/model_quantized.onnx"))
     tokenizer = Tokenizer.from_file(hf_hub_download(name, "tokenizer.json"))
-    tokenizer = tokenizer.compile()
+    tokenizer.enable_padding()
+    tokenizer.enable_truncation(256)
 
     class Onnx(BaseEmbedding):
         def _get_text_embeddings(self, texts: list[str]) -> list[list[float]]:
-            encoded = [found.ids[:256] for found in tokenizer.encode_batch(texts, padding=None, truncation=None)]
-            ids = np.array([row + [0] * (max(map(len, encoded)) - len(row)) for row in encoded])
+            ids = np.array([encoded.ids for encoded in tokenizer.encode_batch(texts)])
             mask = (ids > 0).astype(np.int64)
             states = session.run(None, {"input_ids": ids, "attention_mask": mask, "token_type_ids": ids * 0})[0]
             sums = np.einsum("btd,bt->bd", states, mask.astype(np.float32))
@@ -48,9 +48,10 @@ def onnx_embedding() -> BaseEmbedding:
 
 
 def documented_embedding() -> BaseEmbedding:
+    from huggingface_hub.constants import HF_HUB_CACHE
     from llama_index.embeddings.huggingface import HuggingFaceEmbedding
 
-    return HuggingFaceEmbedding("sentence-transformers/all-MiniLM-L6-v2")
+    return HuggingFaceEmbedding("sentence-transformers/all-MiniLM-L6-v2", cache_folder=HF_HUB_CACHE)
 
 
 embedding = onnx_embedding() if IS_ONNX else documented_embedding()

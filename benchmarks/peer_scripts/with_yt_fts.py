@@ -7,15 +7,14 @@ import sys
 from pathlib import Path
 
 from asking import answer_all
+from yt_fts import db_utils
+from yt_fts.download.download_handler import DownloadHandler
 
 os.environ["HOME"] = str(Path.cwd())
 Path(".config/yt-fts").mkdir(parents=True, exist_ok=True)
 
-from yt_fts import db_utils
 
 if sys.argv[1] == "ingest":
-    from yt_fts.download.download_handler import DownloadHandler
-
     Path("downloads").mkdir()
     for path in Path(os.environ["ARCHIVE"]).glob("*/*"):
         if path.suffix == ".vtt":

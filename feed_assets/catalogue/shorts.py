@@ -92,7 +92,7 @@ class ShortsMetadata(Stage):
                 id=channel_id,
             )
         apify = workspace.settings.apify
-        return Cost(*[newest * apify.max_usd_per_short + apify.usd_per_start] * 2) if newest else Cost()
+        return Cost(*[newest * apify.max_usd_per_short + apify.usd_per_start] * 2) if newest else None
 
 
 def _purchase(run: Run, item: Item) -> list[Row]:

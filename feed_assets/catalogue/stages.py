@@ -7,7 +7,7 @@ from feed_assets.catalogue.registry import registered
 from feed_assets.concurrency import chunks, in_threads
 from feed_assets.errors import Halt
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import LIVE_CHANNELS, Item, Outcome, Stage, Standing, Status, ids
+from feed_assets.pipeline.stage import LIVE_CHANNELS, NO_CHANNELS, Item, Outcome, Stage, Standing, Status, ids
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
 from feed_assets.sources.youtube.data_api import IDS_A_CALL, DataApi, has_key
@@ -70,10 +70,10 @@ class VideoDetails(Stage):
     item_column = None
     is_gated = True
     limits_later_stages = False
-    off_reason = "only live channels are enriched"
+    off_reason = "only live channels are enriched, and only with youtube.enrich"
 
     def channels(self, workspace: Workspace) -> str:
-        return LIVE_CHANNELS
+        return LIVE_CHANNELS if workspace.settings.youtube.enrich else NO_CHANNELS
 
     def inputs(self, workspace: Workspace) -> str:
         return "select video_id as item_id, video_id, channel_id, is_deferred, '' as input_hash from selected_videos"

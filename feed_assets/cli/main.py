@@ -39,7 +39,7 @@ def _explained(error: Exception) -> str:
     if isinstance(error, FeedError | Halt):
         return str(error)
     if is_disk_full(error):
-        return "The disk is full, or can't be written. What was committed is safe: free some space and run the command again"
+        return "The disk is full, or can't be written. Nothing committed is lost: free some space and run it again"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return f"{type(error).__name__}: {error}\nTry `feed doctor`, or set FEED_DEBUG=1 to see the traceback"

@@ -12,7 +12,7 @@ from feed_assets.embedding.tokens import fitting
 from feed_assets.errors import Halt
 from feed_assets.index.cutting import Span, fitted
 from feed_assets.pipeline.run import Run
-from feed_assets.store.lance import import_lancedb
+from feed_assets.store.lance_import import import_lancedb
 from feed_assets.store.session import grouped, one_of
 from feed_assets.values import Row
 

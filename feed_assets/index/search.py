@@ -24,6 +24,7 @@ Mode = Literal["hybrid", "keyword", "vector"]
 MAX_HITS = 1000
 MAX_QUERY_CHARACTERS = 4000
 CANDIDATES = 40
+_FEWEST_PROBES = 64
 _COLUMNS = ["video_id", "channel_id", "position", "start_s", "end_s", "text", "title", "url"]
 
 
@@ -62,7 +63,6 @@ class OpenIndex:
     table: "Table"
     embedder: Embedder
     partitions: int
-    row_count: int
 
 
 class Searcher:
@@ -114,18 +114,19 @@ class Searcher:
             stamp = 0
         if self._opened and self._opened.stamp == stamp:
             return self._opened
+        with self._workspace.store.published() as db:
+            has_entries = db.value("select count(*) from indexed_videos")
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
-            with self._workspace.store.published() as db:
-                if db.value("select count(*) from indexed_videos"):
-                    raise FeedError("The search index is missing. `feed run` rebuilds it for free")
+            if has_entries:
+                raise FeedError("The search index is missing. `feed run` rebuilds it for free")
             return None
         if state.files is None and not any("text" in index.columns for index in table.list_indices()):
             raise FeedError("The search index is still being built. If no run is going, `feed run` finishes it")
         # Queries must be embedded by the model that built the index, whatever the settings now say.
         built_with, current = Embedding(**state.embedding), self._workspace.settings.embedding
         embedder = Embedder(self._run, current if current.identity == built_with.identity else built_with)
-        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count), table.count_rows())
+        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count))
         return self._opened
 
 
@@ -140,9 +141,10 @@ def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> lis
 
 def by_vector(opened: OpenIndex, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*_COLUMNS, "_distance"]).limit(depth)
-    search = search.nprobes(20)
+    # Half of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
+    search = search.nprobes(max(_FEWEST_PROBES, opened.partitions // 2)).refine_factor(max(2, CANDIDATES // depth))
     if condition := where.sql():
-        search = search.where(condition).nprobes(opened.partitions)
+        search = search.where(condition).nprobes(max(_FEWEST_PROBES, opened.partitions))
     return [row | {"score": 1 - row["_distance"]} for row in search.to_list()]
 
 

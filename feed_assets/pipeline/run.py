@@ -6,7 +6,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
@@ -70,20 +69,28 @@ def running(
     run_id = run_id or str(uuid4())
     with store.transaction():
         pass  # A warehouse from a newer version is refused here, before any lock file is made.
-    alive = store.lock(f"run-{run_id}")
     try:
-        with alive, ExitStack() as channels:
+        with ExitStack() as locks:
+            with store.lock("runs"):
+                locks.enter_context(store.lock(f"run-{run_id}"))
             for channel_id in sorted(channel_ids or ()):
-                channels.enter_context(store.lock(f"channel-{channel_id}"))
+                locks.enter_context(store.lock(f"channel-{channel_id}"))
             yield Run(workspace, run_id, budget_id or run_id, channel_ids)
     finally:
-        Path(alive.lock_file).unlink(missing_ok=True)
+        live_run_ids(store)  # Sweeps this run's lock away.
         settle(store)
 
 
 def live_run_ids(store: Store) -> list[str]:
-    names = (path.stem for path in (store.private / "locks").glob("run-*.lock"))
-    return [name.removeprefix("run-") for name in names if is_held(store.lock(name))]
+    """A run holds a lock named for it. Those of runs that have ended or died are swept away."""
+    live = []
+    with store.lock("runs"):
+        for path in (store.private / "locks").glob("run-*.lock"):
+            if is_held(store.lock(path.stem)):
+                live.append(path.stem.removeprefix("run-"))
+            else:
+                path.unlink(missing_ok=True)
+    return live
 
 
 def settle(store: Store) -> None:

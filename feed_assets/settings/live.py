@@ -12,6 +12,7 @@ class YouTube(Section):
     full_refresh_days: PositiveInt | None = Field(
         30, description="How often a refresh walks the whole channel instead of stopping at known videos"
     )
+    enrich: bool = Field(True, description="Visit each selected video's page for its exact details")
     metrics_every_days: PositiveInt | None = Field(
         None, description="How often exact views are fetched again, for video_velocity; unset is never"
     )

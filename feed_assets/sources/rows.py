@@ -93,7 +93,9 @@ def read_row(row: Row, origin: str, listing: Row | None = None) -> Observation:
 
 
 def _video_id(fields: Fields, url: str | None) -> str | None:
-    if found := fields.id("videoid", "youtubeid") or id_in(url, "video"):
+    # An id with nothing to describe it, as in a file of questions, is only a mention.
+    is_described = url or fields.get("title", "description", "channelid", "transcript") is not None
+    if is_described and (found := fields.id("videoid", "youtubeid") or id_in(url, "video")):
         return found
     found = fields.id("id")
     is_video = fields.get("title", "fulltitle") is not None or fields.get("iekey") == "Youtube"

@@ -48,7 +48,6 @@ class Store:
         self._session: Session | None = None
         self._in_transaction = False
         self._last_used = 0.0
-        self._is_copy_checked = False
 
     def lock(self, name: str) -> FileLock:
         """A lock across processes and, as each call gives a new object, across threads."""
@@ -102,9 +101,6 @@ class Store:
                     self._writer.release()
 
     def _open(self) -> Session:
-        if not self._is_copy_checked and self.published_path.exists():
-            self._check_published_copy()
-        self._is_copy_checked = True
         # Whoever waits holds the queue lock, which tells the writer to let go.
         with self._queue:
             self._writer.acquire()
@@ -132,22 +128,14 @@ class Store:
             draft = self.private / "new.duckdb"
             draft.unlink(missing_ok=True)
             if self.published_path.exists():
-                shutil.copyfile(self.published_path, draft)
+                with self.published():  # Refuses a newer format before anything is made from it.
+                    shutil.copyfile(self.published_path, draft)
             else:
                 duckdb.connect(draft, config={**CONNECTION_CONFIG}).close()
             draft.replace(self.path)
         connection = duckdb.connect(self.path, config={**CONNECTION_CONFIG})
         connection.execute("set timezone = 'UTC'; set enable_progress_bar = false")
         return connection
-
-    def _check_published_copy(self) -> None:
-        """Refuse a newer format before the private file is touched, and replace a copy that is unusable."""
-        try:
-            with self.published():
-                pass
-        except duckdb.Error:
-            self.private.mkdir(exist_ok=True)
-            self._unpublished.touch()
 
     def _close_when_idle(self, db: Session) -> None:
         while self._session is db:
@@ -174,6 +162,7 @@ class Store:
                 draft.unlink(missing_ok=True)
                 shutil.copyfile(self.path, draft)
                 draft.chmod(0o444)  # So that nobody stores work in it and loses that at the next run.
+                self.published_path.with_suffix(".duckdb.wal").unlink(missing_ok=True)
                 draft.replace(self.published_path)
             finally:
                 draft.unlink(missing_ok=True)
@@ -202,9 +191,18 @@ class Store:
             raise FeedError(f"There is no warehouse at {self.private.parent} yet. Start with `feed run SOURCE`")
         # Attached to a fresh database, since connecting by path would reuse a copy that is already open.
         with duckdb.connect(config={**_NO_EXTENSIONS}) as connection:
+            attach = f"attach {literal(os.fspath(self.published_path))} as feed (read_only)"
+            try:
+                connection.execute(attach)
+            except duckdb.IOException:
+                # It is damaged, or root has opened it for writing. A fresh copy is neither.
+                if not self.path.exists():
+                    raise
+                self.note_change()
+                self.publish()
+                connection.execute(attach)
             connection.execute(
-                f"attach {literal(os.fspath(self.published_path))} as feed (read_only); use feed; "
-                "set timezone = 'UTC'; set enable_progress_bar = false; "
+                "use feed; set timezone = 'UTC'; set enable_progress_bar = false; "
                 "set enable_external_access = false; set lock_configuration = true"
             )
             db = Session(connection)

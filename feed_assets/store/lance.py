@@ -1,9 +1,7 @@
 """Writing the LanceDB table. Hold the store's `index` lock for every change."""
 
 import math
-import os
 import shutil
-import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
@@ -12,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
+from feed_assets.store.lance_import import import_lancedb
 from feed_assets.store.session import one_of
 from feed_assets.values import Row
 
@@ -25,14 +24,6 @@ MAX_FRAGMENTS = 50
 VECTOR_INDEX_ROWS = 2000
 
 
-def import_lancedb() -> None:
-    os.environ.setdefault("LANCEDB_LOG", "error")
-    os.environ.setdefault("LANCE_LOG", "error")
-    # Searches open the table again when their version has been pruned.
-    warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than")
-    import lancedb  # noqa: F401
-
-
 class LanceIndex:
     def __init__(self, warehouse: Path) -> None:
         self.folder = warehouse / "lancedb"
@@ -43,10 +34,7 @@ class LanceIndex:
     def open(self) -> "Table | None":
         if not any((self.folder / f"{TABLE_NAME}.lance" / "_versions").glob("*.manifest")):
             return None
-        import_lancedb()
-        import lancedb
-
-        return lancedb.connect(self.folder).open_table(TABLE_NAME)
+        return import_lancedb().connect(self.folder).open_table(TABLE_NAME)
 
     def reset(self, embedding: Row) -> None:
         self.mark_damaged()
@@ -63,11 +51,8 @@ class LanceIndex:
         table = self.open()
         if table is None:
             if rows:
-                import_lancedb()
-                import lancedb
-
                 shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
-                lancedb.connect(self.folder).create_table(TABLE_NAME, rows)
+                import_lancedb().connect(self.folder).create_table(TABLE_NAME, rows)
             return
         if table.count_rows(old := one_of("video_id", video_ids)):
             table.delete(old)
@@ -81,9 +66,11 @@ class LanceIndex:
         table = self.open()
         if table is None:
             return
-        self._update_state(files=None, trained_row_count=0)
+        self._update_state(files=None)
+        # Compacting takes deleted rows out of the vector index, but leaves their words in the others.
         for index in table.list_indices():
-            table.drop_index(index.name)
+            if index.columns != ["vector"]:
+                table.drop_index(index.name)
         table.delete(one_of("video_id", video_ids))
         self._compact(table, deleted_share=0)
         self.maintain()
@@ -116,7 +103,7 @@ class LanceIndex:
         )
 
     def _ensure_indexes(self, table: "Table", trained_row_count: int) -> int:
-        from lancedb.index import FTS, BTree, IvfSq
+        from lancedb.index import FTS, BTree, IvfRq, IvfSq
 
         row_count = table.count_rows()
         indexed = {column for index in table.list_indices() for column in index.columns}
@@ -130,7 +117,9 @@ class LanceIndex:
             table.create_index(column, config=FTS(base_tokenizer="icu") if column == "text" else BTree())
         if not needs_training:
             return trained_row_count
-        config = IvfSq("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
+        # RaBitQ is the only kind that is both fast and exact enough here, but it packs dimensions by eight.
+        kind = IvfSq if table.schema.field("vector").type.list_size % 8 else IvfRq
+        config = kind("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
         table.create_index("vector", config=config)
         return row_count
 
@@ -140,7 +129,7 @@ class LanceIndex:
 
 
 def partition_count(row_count: int) -> int:
-    return max(1, row_count // 2048)
+    return max(1, row_count // 4096)
 
 
 def _fragment_count(table: "Table") -> int:

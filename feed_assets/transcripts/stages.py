@@ -1,5 +1,6 @@
 import json
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import reduce
 from operator import getitem
@@ -60,29 +61,26 @@ class Transcripts(Stage):
 
     def assess(self, db: Session, standings: dict[str, Standing]) -> dict[str, Standing]:
         """Judge by the videos that should have a transcript, not just by those that have captions."""
-        for row in db.rows(
-            f"""
-            select channel_id, state, count(*) as n
-            from transcript_coverage where {one_of("channel_id", standings)} and state <> 'not_selected'
-            group by all order by all
-            """
-        ):
-            if row["state"] in ("done", "empty", "failed", "waiting"):
-                continue
-            standing = standings[row["channel_id"]]
-            is_settled = row["state"] in ("captionless", "blank")
-            note = f"{row['n']} {row['state'].replace('_', ' ')}"
-            done = standing.done_count + row["n"] * is_settled
-            total = standing.total_count + row["n"]
-            status = Status.COMPLETE if done == total else Status.PARTIAL if done else Status.NOT_STARTED
-            reason = f"{standing.reason}; {note}" if standing.total_count else note
-            standings[row["channel_id"]] = Standing(status, reason, done, total)
-        for channel_id in db.column(
-            f"select channel_id from failures where kind = 'unreadable_file' and {one_of('channel_id', standings)}"
-        ):
-            if standings[channel_id].status is Status.COMPLETE:
-                reason = f"{standings[channel_id].reason}, but a file can't be read"
-                standings[channel_id] = standings[channel_id]._replace(status=Status.PARTIAL, reason=reason)
+        these = one_of("channel_id", standings)
+        coverage = db.rows(
+            f"select channel_id, state, count(*) as n from transcript_coverage "
+            f"where {these} and state <> 'not_selected' group by all order by all"
+        )
+        unreadable = db.pairs(
+            "select channel_id, count(*) from failures "
+            f"where stage = 'catalogue_snapshots' and kind = 'unreadable_file' and {these} group by all"
+        )
+        for channel_id, rows in grouped(coverage, "channel_id").items():
+            counts = Counter({row["state"]: row["n"] for row in rows})
+            total, settled = counts.total(), sum(counts[state] for state in ("done", "empty", "blank", "captionless"))
+            notes = [f"{n} {state.replace('_', ' ')}" for state, n in counts.items() if state != "done"]
+            notes += [f"{unreadable[channel_id]} files can't be read"] if channel_id in unreadable else []
+            is_whole = settled == total and channel_id not in unreadable
+            status = (
+                Status.COMPLETE if is_whole else Status.PARTIAL if settled or counts["failed"] else Status.NOT_STARTED
+            )
+            reason = ", ".join([f"{counts['done']} of {total} known videos have a transcript", *notes])
+            standings[channel_id] = Standing(status, reason, settled, total)
         return standings
 
 

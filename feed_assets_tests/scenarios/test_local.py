@@ -67,6 +67,19 @@ def test_a_bad_file_is_named_and_the_rest_go_on(feed, archive):
     assert feed.standing("lancedb_index", BAKING)[0] == "complete"
 
 
+def test_json_that_is_no_export_is_not_stored(feed, archive):
+    (archive / "credentials.json").write_text('{"private_key": "hunter2"}')
+    (archive / "questions.jsonl").write_text('{"question": "Why?", "video_id": "aB3xY_9kLm0"}')
+
+    feed("run", archive)
+
+    assert feed.rows("select kind, count(*) from raw_observations group by all order by all") == [
+        ("captions", 3),
+        ("video", 3),
+    ]
+    assert "no listing or export" in feed("run", archive / "credentials.json", status=1).err
+
+
 def test_captions_alone_find_their_video_and_channel(feed, tmp_path):
     folder = tmp_path / "Talks"
     folder.mkdir()
@@ -117,7 +130,7 @@ def test_search_treats_queries_and_filters_as_text(feed, archive):
 
     for query in ("O'Neill", '"wild yeast', "yeast AND NOT (rye)", "'; drop table passages; --  yeast"):
         assert "Maria O'Neill" in feed.search(query, mode="keyword")[0].text or "rye" in query
-    assert feed.search("starter", video_id="x' or '1'='1") == feed.search("starter", channel_id="O'Neill") == []
+    assert feed.search("starter", video_id="x\\' or '1'='1") == feed.search("starter", channel_id="O'Neill") == []
     assert {hit["video_id"] for hit in feed("search", "bread", "--video", "-starter001", "--json").json} == {
         "-starter001"
     }

@@ -101,7 +101,7 @@ def _renderer(video):
     }
 
 
-def _next_page(token):
+def next_page(token):
     return {"continuationItemRenderer": {"continuationEndpoint": {"continuationCommand": {"token": token}}}}
 
 
@@ -109,7 +109,7 @@ def _html(data):
     return f"<html><script>var ytInitialData = {json.dumps(data)};</script></html>"
 
 
-def _with_tabs(tabs, **rest):
+def with_tabs(tabs, **rest):
     return {"contents": {"twoColumnBrowseResultsRenderer": {"tabs": [{"tabRenderer": tab} for tab in tabs]}}, **rest}
 
 
@@ -170,7 +170,7 @@ class YouTube(StandIn):
             "vanityChannelUrl": f"http://www.youtube.com/{channel.handle}",
         }
         header = {"text": {"content": f"{channel.stated_count or len(channel.videos)} videos"}}
-        return _html(_with_tabs(tabs, metadata={"channelMetadataRenderer": about}, header=header))
+        return _html(with_tabs(tabs, metadata={"channelMetadataRenderer": about}, header=header))
 
     def _items(self, channel, tab, start):
         videos = [video for video in channel.videos if video.tab == tab]
@@ -182,7 +182,7 @@ class YouTube(StandIn):
             items = [{"richItemRenderer": {"content": {"someNewViewModel": {}}}} for _ in items]
         if start + PAGE_SIZE < len(videos) and fault != "no_token":
             following = videos[start if fault == "repeated_token" else start + PAGE_SIZE]
-            items.append(_next_page(f"{self.token_era}|{following.id}"))
+            items.append(next_page(f"{self.token_era}|{following.id}"))
         return items
 
     def _browse(self, body):
@@ -210,7 +210,7 @@ class YouTube(StandIn):
         section = {"itemSectionRenderer": {"contents": [{"playlistVideoListRenderer": {"contents": items}}]}}
         header = {"playlistHeaderRenderer": {"stats": [{"runs": [{"text": str(stated_count)}, {"text": " videos"}]}]}}
         tabs = [{"selected": True, "content": {"sectionListRenderer": {"contents": [section]}}}]
-        return _with_tabs(tabs, metadata={"playlistMetadataRenderer": {"title": "A playlist"}}, header=header)
+        return with_tabs(tabs, metadata={"playlistMetadataRenderer": {"title": "A playlist"}}, header=header)
 
     def _player(self, video_id):
         channel, video = self.find(video_id)

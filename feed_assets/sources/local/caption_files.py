@@ -49,7 +49,7 @@ def _take_front_matter(seen: Observation, front_matter: dict[str, object]) -> st
     # Notes often have an `id` of their own, which is no video's.
     has_video_id = stated.video_id and (stated.video_id != fields.id("id") or len(stated.video_id) == 11)
     seen.video_id = fields.id("videoid") or (stated.video_id if has_video_id else None)
-    with_placeholder = read_row(front_matter | {"videoId": seen.video_id or "unknown"}, seen.origin)
+    with_placeholder = read_row(front_matter | {"videoId": "unknown", "title": ""}, seen.origin)
     seen.channel_id, seen.profiles = with_placeholder.channel_id, with_placeholder.profiles
     seen.source, seen.scraped_at = "markdown", stated.scraped_at
     seen.video = video_facts(fields, seen.video_id, Fields())

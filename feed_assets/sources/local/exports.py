@@ -35,11 +35,20 @@ class Export:
         self._lists: dict[str | None, dict[str, _Listed]] = defaultdict(dict)
 
     def observations(self) -> Iterator[Observation]:
+        """Nothing at all from JSON that has no row of a known kind: it may be anything, even someone's keys."""
+        held: list[Observation] = []
         for row in json_rows(self.path):
             for seen in self._flattened(row, None):
                 self.kinds[seen.kind] += 1
-                yield seen
+                held.append(seen)
+                if not self.is_foreign:
+                    yield from held
+                    held.clear()
         self.is_listing |= self.kinds.total() > 1
+
+    @property
+    def is_foreign(self) -> bool:
+        return self.kinds.keys() == {"status"}
 
     def _flattened(self, row: Any, listing: Row | None) -> Iterator[Observation]:
         if not isinstance(row, dict):

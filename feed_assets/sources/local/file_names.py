@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from feed_assets.sources.references import VIDEO_ID
+from feed_assets.values import digest
 
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,12}){0,3})", re.IGNORECASE)
 # `iw` is YouTube's code for Hebrew.
@@ -71,3 +72,8 @@ def ids_among(stems: Collection[str]) -> set[str]:
     if sum(map(_is_id, stems)) * 2 <= len(stems):
         return set()
     return {stem for stem in stems if _POSSIBLE_ID.fullmatch(stem)}
+
+
+def file_tombstone(path: PurePath) -> str:
+    """Marks a forgotten video's caption files without keeping their name, which may be its title."""
+    return digest(path.parent.name, split_name(path).stem)

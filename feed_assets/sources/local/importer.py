@@ -14,6 +14,7 @@ from feed_assets.pipeline.stage import Fault
 from feed_assets.progress import progress_bar
 from feed_assets.sources.local.caption_files import read_caption_file
 from feed_assets.sources.local.exports import Export
+from feed_assets.sources.local.file_names import file_tombstone
 from feed_assets.sources.local.folders import Folder, FolderChannels
 from feed_assets.sources.local.scan import METADATA_FORMATS, format_of, scan
 from feed_assets.sources.observe import Receipt, merge_videos, observe
@@ -79,14 +80,14 @@ class Importer:
                     channel_ids.add(seen.channel_id or "")
                     video_id = seen.video_id
                 self._add(seen)
-            if export.kinds.keys() == {"status"} and (path == self._root or path.name.endswith(".info.json")):
+            if export.is_foreign and (path == self._root or path.name.endswith(".info.json")):
                 raise FeedError(f"{path}: no row has a video id, so it is no listing or export")
         except FeedError as error:
             self._unreadable[str(path)] = str(error)
         is_whole = str(path) not in self._unreadable
         if export.is_listing:
             self._snapshots += [self._snapshot(path, c) | export.evidence(c, is_whole) for c in channel_ids]
-        self._row_kinds += export.kinds
+        self._row_kinds += Counter() if export.is_foreign else export.kinds
         counts: Row = {"row_count": export.kinds.total()} | {
             f"{k}_row_count": export.kinds[k] for k in ("error", "status")
         }
@@ -102,9 +103,13 @@ class Importer:
             if format_of(name) not in METADATA_FORMATS and name.rpartition(os.sep)[0] in touched:
                 by_folder[Path(name).parent].append(Path(name))
         listed = self._listed_videos(by_folder)
+        with self._run.store.transaction() as db:
+            forgotten = set(db.column("select forgotten_id from forgotten"))
         for parent, paths in by_folder.items():
             folder = Folder(parent, paths, listed[parent], self._folder_channels)
             for path in paths:
+                if forgotten and file_tombstone(path) in forgotten:
+                    continue
                 if str(path) in changed or self._has_new_identity(path, folder):
                     self._read_caption(path, folder)
                     bar.update(str(path) in changed)

@@ -82,6 +82,8 @@ class ScrapedFeed:
             request.data = json.dumps(json.loads(request.data) | {"continuation": self._jump_token}).encode()
 
     def _inspect(self, url: str, body: bytes) -> None:
+        if b"channelAgeGateRenderer" in body:
+            raise YouTubeFault("blocked", "the channel is age-restricted; set youtube.cookies")
         data = reply_data(body)
         if page := inspect_page(data):
             self._jump_token = None

@@ -52,8 +52,8 @@ FORGOTTEN = Table(
     "One row per erased channel or video. Runs don't take these in again.",
     ("forgotten_id",),
     (
-        Column("forgotten_id", "VARCHAR", "The channel's or video's id"),
-        Column("kind", "VARCHAR", "channel or video"),
+        Column("forgotten_id", "VARCHAR", "The channel's or video's id, or a hash of a caption file's name"),
+        Column("kind", "VARCHAR", "channel, video or file"),
         Column("forgotten_at", "TIMESTAMPTZ", "When it was erased"),
     ),
 )

@@ -1,0 +1,80 @@
+import shutil
+import tarfile
+from pathlib import Path
+
+import duckdb
+import pytest
+
+from feed_assets import Warehouse
+from feed_assets.store import schema
+from feed_assets.store.database import Store
+
+FIXTURES = Path(__file__).with_name("formats")
+
+
+@pytest.fixture
+def store(feed):
+    store = Store(feed.root)
+    with store.transaction() as db:
+        db.execute("insert into channels (channel_id, name) values ('c', 'before')")
+    store.publish()
+    return store
+
+
+def test_the_copy_is_commented_read_only_and_open_to_old_readers(store):
+    with duckdb.connect(store.published_path, read_only=True) as analyst:
+        bare = (
+            "select count(*) from duckdb_columns() semi join duckdb_tables() using (table_name) where comment is null"
+        )
+        assert analyst.execute(bare).fetchall() == [(0,)]
+        assert "v1.4.0" in str(analyst.execute("select tags from duckdb_databases() where not internal").fetchall())
+        assert analyst.sql("from channels").pl()["name"].to_list() == ["before"]
+    assert store.published_path.stat().st_mode & 0o222 == 0
+
+
+def test_a_failed_transaction_leaves_nothing(store):
+    with pytest.raises(ZeroDivisionError), store.transaction() as db:
+        db.execute("delete from channels")
+        raise ZeroDivisionError
+    with store.transaction() as db:
+        assert db.column("select name from channels") == ["before"]
+
+
+def test_a_migration_runs_once_and_an_older_program_then_touches_nothing(feed, archive, store, monkeypatch):
+    with monkeypatch.context() as newer:
+        newer.setitem(schema.MIGRATIONS, 2, "update channels set name = name || ', migrated'")
+        for _ in range(2):
+            with store.transaction():
+                pass
+            store.publish()
+        assert feed.rows("select name, version from channels, schema_version") == [("before, migrated", 2)]
+    store.close()
+    before = {path: path.read_bytes() for path in feed.root.rglob("*.duckdb*")}
+
+    for command in (["run", archive], ["status"], ["sql", "from channels"], ["search", "rye"]):
+        assert "newer Feed Assets" in feed(*command, status=2).err
+
+    assert {path: path.read_bytes() for path in feed.root.rglob("*.duckdb*")} == before
+
+
+@pytest.mark.parametrize("lost", ["feed.duckdb", "private"])
+def test_either_database_restores_the_other(feed, archive, lost):
+    feed("run", archive)
+    (shutil.rmtree if lost == "private" else Path.unlink)(feed.root / lost)
+    feed("run")
+    assert feed.value("select count(*) from transcripts") == 3
+
+
+@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.tar.xz")), ids=lambda path: path.name)
+def test_a_warehouse_of_each_released_format_opens_whole(feed, archive, fixture):
+    with tarfile.open(fixture) as packed:
+        packed.extractall(feed.root, filter="data")
+    transcripts = feed.rows("select video_id, text from transcripts order by 1")
+    assert feed.search("two high tides")[0].title == "Why there are two tides a day"
+
+    feed("run", archive)
+
+    assert len(transcripts) == 4
+    assert set(transcripts) < set(feed.rows("select video_id, text from transcripts"))
+    assert Warehouse(feed.root).search("two high tides")[0].title == "Why there are two tides a day"
+    feed("doctor")

@@ -1,0 +1,53 @@
+import re
+from pathlib import Path
+
+from feed_assets import Warehouse
+from feed_assets.reports.reference import generated_docs
+from feed_assets_tests.samples import CYCLING, write_video
+
+DOCS = Path(__file__).parents[1] / "docs"
+
+
+def test_generated_pages_are_current():
+    for page, text in generated_docs(DOCS).items():
+        assert page.read_text() == text, "run `make docs`"
+
+
+def test_every_query_in_the_manual_gives_rows(feed, archive, youtube, apify, models):
+    youtube.add("Crumb", ["Baking sourdough bread", "Baking rye bread", "Kneading bread dough"])
+    (archive / "broken.srt").write_text("not captions")
+    claim = {"claim": "Yeast likes warmth.", "kind": "quote", "source": "Maria O'Neill", "confidence": 0.9}
+    models.replies["ClaimsFound"] = lambda _: {
+        "claims": [claim | {"quote": "likes a warm kitchen", "topics": ["yeast"]}]
+    }
+    feed.configure(
+        lens={
+            "voices": [
+                {"name": "baker", "description": "baking bread"},
+                {"name": "mechanic", "description": "bicycles"},
+            ]
+        },
+        claims={"channels": [{"channel": "Baking", "focus": "bread"}]},
+        models={"stages": {"claims": {"base_url": models.base_url, "model": "stand-in"}}},
+    )
+    for day, views in enumerate((11, 333)):
+        write_video(
+            archive / str(day),
+            "views000004",
+            "Gears",
+            ["Shift gears."],
+            CYCLING,
+            view_count=views,
+            epoch=1.7e9 + day * 86400,
+        )
+    feed("run", archive, "@crumb", "--expect", "baking bread", status=1)
+    feed("claims", status=None)
+
+    queries = re.findall(r"```sql\n(.*?)```", (DOCS / "sql.md").read_text(), re.DOTALL)
+
+    assert len(queries) >= 10
+    for query in queries:
+        assert Warehouse(feed.root).sql(query).height, query
+    feed("status", "--html")
+    page = (feed.folder / "status.html").read_text()
+    assert (page.count("<svg"), "Crumb" in page, "http" in page) == (2, True, False)
