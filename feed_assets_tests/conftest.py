@@ -1,6 +1,7 @@
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from dataclasses import dataclass
@@ -23,6 +24,9 @@ PLUGINS = Path(__file__).parent / "stand_ins" / "plugins"
 # yt-dlp loads the plug-in that keeps it on loopback, here and in child processes.
 sys.path.append(str(PLUGINS))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PLUGINS), os.environ.get("PYTHONPATH")]))
+
+# A shell starts background jobs with Ctrl-C ignored, and child processes would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 _QUICK = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 hypothesis_settings.register_profile("quick", max_examples=100, derandomize=True, **_QUICK)

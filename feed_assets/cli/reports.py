@@ -8,6 +8,8 @@ _CHANNELS_SHOWN = 30
 
 
 def say_channels(channels: list[Row], is_whole: bool = False) -> None:
+    if not channels:
+        return
     shown = channels if is_whole else channels[:_CHANNELS_SHOWN]
     rows = [
         [channel["name"], channel["channel_id"], channel["videos"], channel["transcripts"], f"{channel['words']:,}"]

@@ -1,6 +1,7 @@
 """`feed init`, `doctor`, `ui` and `forget`."""
 
 import os
+import signal
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -68,6 +69,8 @@ def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=6553
     warn(f"The UI will be at http://127.0.0.1:{port}. Ctrl-C stops it.")
     arguments = ["-m", "dagster", "dev", "-m", "feed_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
     environment = os.environ | {name: str(place) for name, place in places.items()} | {"PYTHONWARNINGS": "ignore"}
+    # Dagster stops on SIGTERM by way of SIGINT, which a background job inherits as ignored.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     os.execve(sys.executable, [sys.executable, *arguments, "--log-level", "warning"], environment)
 
 

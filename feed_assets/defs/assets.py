@@ -88,9 +88,10 @@ def _materialize(
 
 
 def _why_blocked(report: Report) -> str | None:
+    """A NO_GO is still a verdict to be read, so it is materialized, and the stages that it stops turn red."""
     standings = list(report.standings.values())
     if standings:
-        return standings[0].reason if all(standing.status is Status.BLOCKED for standing in standings) else None
+        return standings[0].reason if all(s.status is Status.BLOCKED and not s.done_count for s in standings) else None
     return report.halt.reason if report.halt and report.halt.kind != "run_limit" else None
 
 

@@ -10,6 +10,10 @@ VECTOR_WEIGHT = 0.4
 KEYWORD_WEIGHT = 0.6
 # A passage next to a better one tells the reader less than one from somewhere else.
 NEIGHBOUR_DISCOUNT = 0.2
+# A title or description has no time to link to, so the same video's spoken words are worth more.
+DOCUMENT_DISCOUNT = 0.4
+# A video with many candidates is likelier to be about the question.
+SUPPORT_BONUS = 0.2
 
 _QUESTION_WORDS = frozenset(
     """what how why when where which who whom did does do done was were been being has have had he she his her
@@ -36,9 +40,24 @@ def fuse(lists: Sequence[tuple[float, list[Row]]], depth: int) -> list[Row]:
             key = row["video_id"], row["position"]
             rows[key] = row
             scores[key] += weight * ((row["score"] - floor) / spread if spread else 1)
-    total_weight = sum(weight for weight, _ in lists)
-    for (video_id, position), score in scores.items():
-        beside = max(scores.get((video_id, position + step), 0) for step in (-1, 1) if position + step != -1)
-        discount = NEIGHBOUR_DISCOUNT if position >= 0 and beside > score else 0
-        rows[video_id, position]["score"] = score * (1 - discount) / total_weight
+    for key, score in _in_context(scores).items():
+        rows[key]["score"] = score / sum(weight for weight, _ in lists)
     return sorted(rows.values(), key=lambda row: (-row["score"], row["video_id"], row["position"]))
+
+
+def _in_context(scores: dict[tuple[str, int], float]) -> dict[tuple[str, int], float]:
+    support: dict[str, float] = defaultdict(float)
+    for (video_id, _), score in scores.items():
+        support[video_id] += score
+    most_support = max(support.values(), default=0) or 1
+    spoken_in = {video_id for video_id, position in scores if position >= 0}
+    adjusted = {}
+    for (video_id, position), score in scores.items():
+        if position < 0:
+            discount = DOCUMENT_DISCOUNT * (video_id in spoken_in)
+        else:
+            beside = max(scores.get((video_id, at), 0) for at in (abs(position - 1), position + 1))
+            discount = NEIGHBOUR_DISCOUNT * (beside > score)
+        bonus = SUPPORT_BONUS * support[video_id] / most_support
+        adjusted[video_id, position] = score * (1 - discount) * (1 + bonus) / (1 + SUPPORT_BONUS)
+    return adjusted

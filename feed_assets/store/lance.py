@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 TABLE_NAME = "passages"
 MAX_FRAGMENTS = 50
+MAX_VECTOR_SEGMENTS = 16
 # Below this, scanning every vector is as fast as an index.
 VECTOR_INDEX_ROWS = 2000
 
@@ -86,11 +87,16 @@ class LanceIndex:
             return
         trained_row_count = state.trained_row_count
         if table is not None:
-            trained_row_count = self._ensure_indexes(table, trained_row_count)
             self._compact(table)
+            trained_row_count = self._ensure_indexes(table, trained_row_count)
         self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count)
 
     def _compact(self, table: "Table", deleted_share: float = 0.1) -> None:
+        # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
+        # So now and then that index is dropped, and `maintain` builds it again in one piece.
+        for index in table.list_indices():
+            if index.columns == ["vector"] and table.index_stats(index.name).num_indices >= MAX_VECTOR_SEGMENTS:
+                table.drop_index(index.name)
         # Fragments of this size are left alone, so a small update never rewrites the whole table.
         rows_each = max(4096, 2 ** math.ceil(math.log2(table.count_rows() / 12 + 1)))
         table.optimize(
@@ -108,20 +114,19 @@ class LanceIndex:
         row_count = table.count_rows()
         indexed = {column for index in table.list_indices() for column in index.columns}
         missing = {"text", "video_id", "channel_id"} - indexed
-        # Partitions fitted to far fewer rows get too big to search quickly.
-        needs_training = row_count >= max(VECTOR_INDEX_ROWS, 3 * trained_row_count)
-        if missing or needs_training:
-            self._compact(table)
         for column in sorted(missing):
             # `icu` finds words in Chinese and Japanese too.
             table.create_index(column, config=FTS(base_tokenizer="icu") if column == "text" else BTree())
-        if not needs_training:
-            return trained_row_count
-        # RaBitQ is the only kind that is both fast and exact enough here, but it packs dimensions by eight.
-        kind = IvfSq if table.schema.field("vector").type.list_size % 8 else IvfRq
-        config = kind("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
-        table.create_index("vector", config=config)
-        return row_count
+        # Partitions fitted to far fewer rows get too big to search quickly.
+        needs_training = row_count >= max(VECTOR_INDEX_ROWS, 3 * trained_row_count if "vector" in indexed else 0)
+        if needs_training:
+            # RaBitQ is the only kind that is both fast and exact enough here, but it packs dimensions by eight.
+            kind = IvfSq if table.schema.field("vector").type.list_size % 8 else IvfRq
+            config = kind("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
+            table.create_index("vector", config=config)
+        if missing or needs_training:
+            self._compact(table)  # Drops the versions that building them left.
+        return row_count if needs_training else trained_row_count
 
     def _update_state(self, **changes: Any) -> None:
         if state := self.state():

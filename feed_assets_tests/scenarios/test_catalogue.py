@@ -221,7 +221,9 @@ def test_playlists_and_videos_resolve_to_their_channels(feed, youtube):
     assert dict(feed.rows("select channel_id, count(*) from transcripts group by all")) == {one.id: 1, other.id: 2}
     assert set(feed.column("select status from catalogue_snapshots")) == {"complete"}
     feed("preflight", "PLshort12345678")
-    assert snapshot(feed) == ("partial", "count_mismatch", 1)
+    assert feed.rows("select status, ended_by from catalogue_snapshots where stated_count = 250") == [
+        ("partial", "count_mismatch")
+    ]
 
 
 def test_the_data_api_lists_and_enriches_within_its_quota(feed, youtube):

@@ -16,6 +16,7 @@ from playwright.sync_api import expect, sync_playwright
 from feed_assets_tests.samples import BREAD_TITLES, PAN_TITLES, write_video
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
+SCREENSHOTS = os.environ.get("FEED_SCREENSHOTS", ".")
 JOBS = "/locations/feed_assets.definitions/jobs"
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium isn't installed")
 
@@ -40,9 +41,10 @@ def page(feed, archive, youtube, tmp_path):
             browser = playwright.chromium.launch(executable_path=CHROMIUM)
             page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 1500, "height": 850})
             page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-            page.set_default_timeout(90_000)
-            expect.set_options(timeout=180_000)
+            page.set_default_timeout(int(os.environ.get("T", 120_000)))
+            expect.set_options(timeout=int(os.environ.get("T", 120_000)))
             yield page
+            photograph(page, "last")
     finally:
         server.send_signal(signal.SIGINT)
         server.wait(120)
@@ -50,7 +52,7 @@ def page(feed, archive, youtube, tmp_path):
 
 def photograph(page, name):
     page.wait_for_timeout(1500)
-    page.screenshot(path=Path(os.environ.get("FEED_SCREENSHOTS", "."), f"{name}.png"))
+    page.screenshot(path=Path(SCREENSHOTS, f"{name}.png"))
 
 
 def launch_job(page, job, op, config):
@@ -77,8 +79,9 @@ def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, yo
     until(lambda: feed.column("select verdict from current_verdicts") == ["NO_GO"] and is_idle())
     page.goto(f"/assets/preflight_verdicts?view=partitions&partition={shop.id}")
     expect(page.get_by_text("don't fit the expectation").first).to_be_visible()
-    expect(page.get_by_text("Failed").first).to_be_visible()
     photograph(page, "verdict")
+    page.goto("/assets/transcripts?view=partitions")
+    expect(page.get_by_text("Failed (1)")).to_be_visible()
 
     launch_job(
         page, "override_verdict", "record_verdict", {"channel": "@nature", "verdict": "GO", "reason": "We want pans"}

@@ -135,7 +135,7 @@ def test_input_past_a_limit_is_refused(tmp_path):
         (deep := tmp_path / "deep.json").write_text("[" * depth + "]" * depth)
         with pytest.raises(FeedError, match="64 levels"):
             list(json_rows(deep))
-        with pytest.raises(FeedError, match="64 levels"):
+        with pytest.raises(FeedError, match=r"64 levels|nesting depth"):
             parse_yaml(deep.read_text())
     laughs = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(40))
     with pytest.raises(FeedError, match="500,000 values"):

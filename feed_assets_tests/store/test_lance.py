@@ -22,7 +22,7 @@ def test_500_small_updates_leave_fragments_versions_and_bytes_bounded(tmp_path):
         index.replace([f"video{number % 100}"], rows(f"video{number % 100}", 3, chance))
         assert index.fragment_count() < MAX_FRAGMENTS
         # Short runs at first, then one long one.
-        if number < 150:
+        if number < 60:
             index.maintain()
     index.maintain()
 

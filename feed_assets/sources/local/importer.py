@@ -93,7 +93,8 @@ class Importer:
         }
         if len(channel_ids) == 1:
             counts |= {"channel_id": min(channel_ids), "video_id": None if export.is_listing else video_id}
-        self._done(path, counts if is_whole else counts | {"stamp": None})
+        if not export.is_foreign:
+            self._done(path, counts if is_whole else counts | {"stamp": None})
 
     def _read_captions(self, changed: set[str], bar: tqdm) -> None:
         """Changed metadata may tell more about the captions beside it, so those are identified again."""
