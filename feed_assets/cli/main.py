@@ -22,6 +22,8 @@ class _ToTerminal(logging.Handler):
 def main() -> None:
     # Loading the libraries and parsing make millions of objects and little garbage.
     gc.set_threshold(200_000, 20, 100)
+    # Transcripts come in every script, whatever the locale says.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     is_debugging = bool(os.environ.get("FEED_DEBUG"))
     log = logging.getLogger("feed_assets")
     log.setLevel(logging.DEBUG if is_debugging else logging.INFO)

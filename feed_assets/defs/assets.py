@@ -52,6 +52,10 @@ def _spec(stage: Stage) -> dg.AssetSpec:
     can_subset=True,
 )
 def channel_stages(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Iterator[Any]:
+    with warehouse.workspace().store.transaction() as db:
+        known = set(db.column("select channel_id from channels"))
+    if unknown := set(context.partition_keys) - known:
+        raise dg.Failure(f"{min(unknown)} is no channel's id. To add a channel, launch the add_source job")
     yield from _materialize(context, warehouse, _PARTITIONED, context.partition_keys)
 
 
@@ -106,7 +110,8 @@ def _result(context: dg.AssetExecutionContext, run: Run, stage: Stage, report: R
 def _facts(run: Run, stage: Stage, report: Report, channel_id: str) -> dict[str, Any]:
     standing = report.standings[channel_id]
     with run.store.transaction() as db:
-        own = stage.facts(db, channel_id)
+        own = {"channel": db.value("select name from channels where channel_id = $id", id=channel_id)}
+        own |= stage.facts(db, channel_id)
     return {"status": standing.status.value, "reason": standing.reason, **_counts(report.counts[channel_id]), **own}
 
 

@@ -16,7 +16,14 @@ from feed_assets.settings.selection import Selection
 _PRIORITY_WORDS = {"high": 1, "medium": 2, "low": 3}
 
 
-class Entry(Selection):
+class _Annotated(Section):
+    @classmethod
+    def is_remark(cls, value: Any) -> bool:
+        """People note things in a scope. A number or a list might be meant as a limit, so those are refused."""
+        return isinstance(value, str) and not value.strip().isdigit()
+
+
+class Entry(_Annotated, Selection):
     ref: str = Field(min_length=1)
     name: str | None = None
     mode: Annotated[Literal["channel", "playlist", "video"], BeforeValidator(lowered)] | None = None
@@ -24,12 +31,12 @@ class Entry(Selection):
     priority: Annotated[float, BeforeValidator(lambda p: _PRIORITY_WORDS.get(lowered(p), lowered(p).lstrip("p")))] = 100
 
 
-class Batch(Section):
+class Batch(_Annotated):
     name: str | None = None
     channels: list[Entry]
 
 
-class ScopeFile(Section):
+class ScopeFile(_Annotated):
     name: str | None = None
     sanity_query: str | None = None
     batches: list[Batch] = []

@@ -55,12 +55,19 @@ class Section(BaseModel):
         if not isinstance(given, dict):
             return given
         values = {str(key).strip().lower().replace("-", "_"): value for key, value in given.items()}
-        for key in values:
+        for key, value in values.items():
             if key not in cls.model_fields:
                 close = get_close_matches(key, cls.model_fields, n=1)
+                if not close and cls.is_remark(value):
+                    continue
                 hint = f"did you mean {close[0]!r}?" if close else f"known: {', '.join(cls.model_fields)}"
                 raise ValueError(f"unknown setting {key!r}; {hint}")
         return {key: value for key, value in values.items() if value is not None}
+
+    @classmethod
+    def is_remark(cls, value: Any) -> bool:
+        """Whether this value, under a key that is like no known one, may be passed over."""
+        return False
 
     @classmethod
     def from_values(cls, values: Any, path: Path) -> Self:

@@ -4,6 +4,7 @@ Producers name the same facts differently, so each fact is looked up under all o
 """
 
 import re
+import unicodedata
 from functools import lru_cache
 from typing import Any
 
@@ -149,7 +150,7 @@ def video_facts(fields: Fields, video_id: str | None, parent: Fields) -> VideoFa
     chapters = fields.get("chapters")
     return VideoFacts(
         detail=Detail.LISTING if is_flat else Detail.OWN_RECORD,
-        title=fields.text("title", "fulltitle"),
+        title=" ".join(unicodedata.normalize("NFC", fields.text("title", "fulltitle") or "").split()) or None,
         description=description if isinstance(description, str) else None,
         url=_link(fields, video_id),
         published_at=published_at,

@@ -45,6 +45,12 @@ def test_cli_runs_leave_materializations_with_counts_and_checks(feed, archive):
         assert failed.fetchall() == [('["catalogue_snapshots"]', "completeness")]
 
 
+def test_the_resource_lends_a_connection_under_the_writers_lock(feed):
+    with defs.resources["warehouse"].get_connection() as connection:
+        connection.execute("insert into channels (channel_id) values ('c')")
+    assert [channel["channel_id"] for channel in feed("status", "--json").json["channels"]] == ["c"]
+
+
 def test_the_sensor_and_schedules_pick_up_registered_channels_only(feed, youtube):
     crumb, _ = youtube.add("Crumb", BREAD_TITLES), youtube.add("Browsed", BREAD_TITLES)
     feed("preflight", "@browsed")

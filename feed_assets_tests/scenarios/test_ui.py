@@ -88,11 +88,10 @@ def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, yo
     )
     page.goto(f"{JOBS}/update_channel")
     page.get_by_role("button", name=re.compile("Materialize all")).click()
-    page.get_by_role("dialog").get_by_placeholder(re.compile("Select a partition")).fill(shop.id)
-    page.get_by_role("menuitem", name=shop.id).click()
-    page.get_by_role("dialog").get_by_text("Partition selection").first.click()
-    photograph(page, "materialize")
-    page.get_by_test_id("launch-button").click()
+    page.get_by_text(re.compile("^Select a partition")).click()
+    page.locator("label").filter(has_text=shop.id).click()
+    page.get_by_text(re.compile("Launch runs to materialize")).click()
+    page.get_by_role("button", name="Launch 1 run").click()
     until(lambda: transcript_count() == 7 and is_idle())
 
     for folder, channel_id in (("baking", "UCbaking" + "_" * 16), ("cycling", "UCcycling" + "_" * 15)):
@@ -103,7 +102,7 @@ def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, yo
         page.goto(f"{JOBS}/update_channel")
         page.get_by_role("button", name=re.compile("Materialize all")).click()
         page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-        page.get_by_test_id("launch-button").click()
+        page.get_by_role("button", name="Launch backfill").click()
         until(lambda: [b.status.name for b in instance.get_backfills()] == ["COMPLETED_SUCCESS"])
         assert analyst.execute("select count(*) from transcripts").fetchall() == [(7,)]
 
@@ -117,5 +116,8 @@ def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, yo
     assert transcript_count() == 9
     assert feed.search("more on cycling")[0].video_id == "cyclin00009"
     page.goto(f"{JOBS}/update_channel")
+    expect(page.get_by_text("catalogue").first).to_be_visible()
+    page.get_by_text("Hide navigation").click()
+    page.keyboard.press("Alt+e")
     expect(page.get_by_text("lancedb_index").first).to_be_visible()
     photograph(page, "assets")

@@ -74,7 +74,10 @@ def test_the_example_is_complete():
 
 
 def test_scopes_in_any_shape_mean_the_same(tmp_path):
-    entries = [{"Ref": "@low", "priority": "low"}, {"ref": "high", "mode": "Channel", "priority": 1, "top-n": "3"}]
+    entries = [
+        {"Ref": "@low", "priority": "low", "remarks": "dull"},
+        {"ref": "high", "mode": "Channel", "priority": 1, "top-n": "3"},
+    ]
     for shape in (entries, [entries], {"channels": entries}, {"batches": [entries]}, {"batches": {"one": entries}}):
         (path := tmp_path / "scope.yaml").write_text(yaml.safe_dump(shape))
         ((_, sources),) = read_scope(path).batches

@@ -1,6 +1,7 @@
 """Any supported caption payload as segments."""
 
 import json
+import unicodedata
 from typing import Any, NamedTuple
 
 from feed_assets.errors import FeedError
@@ -20,6 +21,8 @@ class Captions(NamedTuple):
 
 def read_captions(format_name: str, content: Any) -> Captions:
     """Segments in spoken order. Raises `FeedError` with the cause if the content isn't that format."""
+    if isinstance(content, str):
+        content = unicodedata.normalize("NFC", content).replace("\u00a0", " ")
     try:
         match format_name:
             case "vtt" | "srt":
@@ -70,4 +73,4 @@ def _read_with_library(content: str) -> list[Segment]:
         events = pysubs2.SSAFile.from_string(content).get_text_events()
     except (pysubs2.Pysubs2Error, SyntaxError, NotImplementedError) as error:
         raise ValueError(error) from error
-    return [Segment(event.start / 1000, event.end / 1000, tidy(event.plaintext)) for event in events]
+    return [Segment(event.start / 1000, max(event.start, event.end) / 1000, tidy(event.plaintext)) for event in events]
