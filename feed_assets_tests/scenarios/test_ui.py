@@ -41,8 +41,8 @@ def page(feed, archive, youtube, tmp_path):
             browser = playwright.chromium.launch(executable_path=CHROMIUM)
             page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 1500, "height": 850})
             page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-            page.set_default_timeout(int(os.environ.get("T", 120_000)))
-            expect.set_options(timeout=int(os.environ.get("T", 120_000)))
+            page.set_default_timeout(120_000)
+            expect.set_options(timeout=120_000)
             yield page
             photograph(page, "last")
     finally:
