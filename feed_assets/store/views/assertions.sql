@@ -9,14 +9,14 @@ with claims as (
     from claim_history
     left join (select fingerprint, verdict, source_urls from verifications) using (fingerprint)
     qualify row_number() over (
-        partition by claim_fingerprint order by if(relation = 'repeat', occurrence, -occurrence)
+        partition by claim_fingerprint order by case when relation = 'repeat' then occurrence else -occurrence end
     ) = 1
 )
 
 select
     claim_fingerprint as fingerprint,
     claim,
-    coalesce(verdict, if(was_contradicted, 'contradicted', 'unverified')) as status,
+    coalesce(verdict, case when was_contradicted then 'contradicted' else 'unverified' end) as status,
     source,
     kind,
     confidence,

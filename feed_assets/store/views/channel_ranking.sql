@@ -5,7 +5,7 @@ with heard as (
         relevance.channel_id,
         relevance.fidelity,
         coalesce(declared.voice, strongest.voice) as voice,
-        if(strongest.voice is null, 0, coalesce(declared.weight, strongest.weight)) as weight
+        case when strongest.voice is null then 0 else coalesce(declared.weight, strongest.weight) end as weight
     from relevance
     left join live_channels using (channel_id)
     left join video_voices as strongest

@@ -2,8 +2,10 @@
 select
     claim_fingerprint,
     fingerprint,
-    if(row_number() over (partition by fingerprint order by published_at, video_id) = 1, relation, 'repeat')
-        as relation,
+    case
+        when row_number() over (partition by fingerprint order by published_at, video_id) = 1 then relation
+        else 'repeat'
+    end as relation,
     row_number() over (partition by claim_fingerprint order by sequence, published_at, video_id) as occurrence,
     claim,
     source,

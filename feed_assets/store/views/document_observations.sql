@@ -9,7 +9,7 @@ with sightings as (
         -- Of two undated versions of one file, the later is the truth.
         received_at = max(received_at) over (partition by video_id, origin) as is_latest_from_origin,
         md5(concat(title, chr(10), description)) as wording_hash,
-        if(is_channel_assumed, null, channel_id) as stated_channel_id
+        case when is_channel_assumed then null else channel_id end as stated_channel_id
     from video_observations
 ),
 

@@ -11,8 +11,8 @@ select
         when completeness.total_count > 0 then 'pending'
         else 'downloaded'
     end as status,
-    if(work.state = 'done', work.updated_at, null) as processed_at,
-    if(work.state = 'done', (select count(*) from claim_evidence where video_id = videos.video_id), null)
+    case when work.state = 'done' then work.updated_at end as processed_at,
+    case when work.state = 'done' then (select count(*) from claim_evidence where video_id = videos.video_id) end
         as claim_count,
     coalesce(quarantine.reason, work.detail) as detail
 from videos

@@ -5,7 +5,7 @@ with mentions as (
         name,
         name_key,
         kind,
-        unnest(if(len(mention_times_s) = 0, [null], mention_times_s)) as start_s
+        unnest(case when len(mention_times_s) = 0 then [null] else mention_times_s end) as start_s
     from entities
 )
 
@@ -19,7 +19,7 @@ select
     title,
     published_at,
     start_s,
-    url || coalesce(if(contains(url, '?'), '&t=', '?t=') || floor(start_s)::bigint || 's', '') as url
+    url || coalesce(case when contains(url, '?') then '&t=' else '?t=' end || floor(start_s)::bigint || 's', '') as url
 from mentions
 join videos using (video_id)
 join channels using (channel_id)

@@ -8,7 +8,7 @@ with policies as (
         (options ->> 'min_duration_s')::double as min_duration_s,
         (options ->> 'max_duration_s')::double as max_duration_s,
         lower(options ->> 'title') as title_part,
-        if((options ->> 'shorts') is null, (options -> 'tabs')::varchar[], ['shorts']) as tabs
+        case when (options ->> 'shorts') is null then (options -> 'tabs')::varchar[] else ['shorts'] end as tabs
     from sources
 ),
 
@@ -16,8 +16,11 @@ listed as (
     select
         *,
         -- "2 years ago" may be up to three.
-        if(is_published_at_approximate, published_at - least(age(first_seen_at, published_at), interval 1 year),
-            published_at) as earliest_at,
+        case
+            when is_published_at_approximate
+                then published_at - least(age(first_seen_at, published_at), interval 1 year)
+            else published_at
+        end as earliest_at,
         coalesce(live_status in ('is_upcoming', 'is_live', 'post_live'), false)
             or coalesce(availability in ('subscriber_only', 'premium_only', 'private'), false) as is_deferred
     from (select source_id, video_id, tab as listed_tab from source_videos)
@@ -41,6 +44,6 @@ where (published_at >= since) is not false
     and (earliest_at < before) is not false
     and (duration_s >= min_duration_s) is not false
     and (duration_s <= max_duration_s) is not false
-    and (if(duration_s is null and listed_tab = 'shorts', 180, null) >= min_duration_s) is not false
+    and (case when duration_s is null and listed_tab = 'shorts' then 180 end >= min_duration_s) is not false
     and contains(lower(title), title_part) is not false
     and (listed_tab in ('playlist', 'video') or list_contains(tabs, listed_tab) is not false)

@@ -5,8 +5,11 @@ with snapshots as (
         scraped_at,
         view_count,
         -- "1.2K" hides up to 100 views, and "12K" up to 1,000.
-        if(is_view_count_rounded, 10 ** (floor(log10(greatest(view_count, 1)) / 3) * 3
-            - if(length(view_count::varchar) % 3 = 1, 1, 0)), 0) as uncertainty
+        case
+            when is_view_count_rounded
+                then 10 ** (floor(log10(greatest(view_count, 1)) / 3) * 3 - (length(view_count::varchar) % 3 = 1)::int)
+            else 0
+        end as uncertainty
     from video_observations
     where view_count is not null and scraped_at is not null
 ),
