@@ -115,9 +115,7 @@ def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, yo
     assert sorted(run.start_time for run in runs)[1] < min(run.end_time for run in runs)
     assert transcript_count() == 9
     assert feed.search("more on cycling")[0].video_id == "cyclin00009"
-    page.goto(f"{JOBS}/update_channel")
-    expect(page.get_by_text("catalogue").first).to_be_visible()
+    page.goto("/assets/lancedb_index?view=lineage&lineageScope=upstream&lineageDepth=1")
     page.get_by_text("Hide navigation").click()
-    page.keyboard.press("Alt+e")
-    expect(page.get_by_text("lancedb_index").first).to_be_visible()
+    expect(page.get_by_text("100% filled")).to_have_count(4)
     photograph(page, "assets")
