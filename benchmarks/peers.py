@@ -24,7 +24,7 @@ ENVIRONMENTS = {
         "onnxruntime==1.32.0",
         "pandas",
     ],
-    "coco": [_TORCH, "cocoindex[lancedb,sentence_transformers]==1.0.26"],
+    "coco": [_TORCH, "cocoindex[lancedb]==1.0.26", "sentence-transformers"],
     "ytfts": ["yt-fts==0.1.62"],
 }
 

@@ -1,5 +1,6 @@
 """The entry point: logging, and errors as messages that say what to do next."""
 
+import atexit
 import gc
 import logging
 import os
@@ -22,6 +23,7 @@ class _ToTerminal(logging.Handler):
 def main() -> None:
     # Loading the libraries and parsing make millions of objects and little garbage.
     gc.set_threshold(200_000, 20, 100)
+    atexit.register(gc.freeze)  # Or Python spends half a second collecting them on its way out.
     # Transcripts come in every script, whatever the locale says.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     is_debugging = bool(os.environ.get("FEED_DEBUG"))

@@ -10,6 +10,8 @@ VECTOR_WEIGHT = 0.4
 KEYWORD_WEIGHT = 0.6
 # A passage next to a better one tells the reader less than one from somewhere else.
 NEIGHBOUR_DISCOUNT = 0.2
+# Speakers raise a subject first and explain it afterwards.
+LEAD_IN_WEIGHT = 0.15
 # A title or description has no time to link to, so the same video's spoken words are worth more.
 DOCUMENT_DISCOUNT = 0.4
 # A video with many candidates is likelier to be about the question.
@@ -56,8 +58,9 @@ def _in_context(scores: dict[tuple[str, int], float]) -> dict[tuple[str, int], f
         if position < 0:
             discount = DOCUMENT_DISCOUNT * (video_id in spoken_in)
         else:
-            beside = max(scores.get((video_id, at), 0) for at in (abs(position - 1), position + 1))
-            discount = NEIGHBOUR_DISCOUNT * (beside > score)
+            before = scores.get((video_id, position - 1), 0) if position else 0
+            discount = NEIGHBOUR_DISCOUNT * (max(before, scores.get((video_id, position + 1), 0)) > score)
+            score += LEAD_IN_WEIGHT * before
         bonus = SUPPORT_BONUS * support[video_id] / most_support
-        adjusted[video_id, position] = score * (1 - discount) * (1 + bonus) / (1 + SUPPORT_BONUS)
+        adjusted[video_id, position] = score * (1 - discount) * (1 + bonus) / (1 + SUPPORT_BONUS) / (1 + LEAD_IN_WEIGHT)
     return adjusted
