@@ -1,11 +1,11 @@
 """The newest Shorts' metadata, bought from Apify for sources that ask for it."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from feed_assets.money.actors import Actor, Apify, Results, awaiting_adoption, finish_open_runs, unfinished_channels
+from feed_assets.money.actors import Actor, ActorStage, Apify, Results, awaiting_adoption
 from feed_assets.money.cost import Cost, Job
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import Item, Outcome, Stage, State
+from feed_assets.pipeline.stage import Item, Outcome, State
 from feed_assets.sources.observe import observe
 from feed_assets.sources.rows import read_row
 from feed_assets.store.session import Session
@@ -44,16 +44,15 @@ def _collect(db: Session, run: Run, channel_id: str, item_ids: list[str], rows: 
 SHORTS_ACTOR = Actor("vexaloom-labs/youtube-shorts-metadata-extractor-for-channels", "shorts_metadata", _collect)
 
 
-class ShortsMetadata(Stage):
+class ShortsMetadata(ActorStage):
     """Titles, descriptions and profiles of a channel's newest Shorts, bought once for each selection."""
 
     name = "shorts_metadata"
     group = "catalogue"
     deps = ("preflight_verdicts",)
     tables = (VIDEO_OBSERVATIONS,)
-    item_column = None
+    actor = SHORTS_ACTOR
     unit = "selections"
-    is_gated = True
     off_reason = "no source asks for Shorts metadata"
 
     def channels(self, workspace: Workspace) -> str:
@@ -61,15 +60,6 @@ class ShortsMetadata(Stage):
 
     def inputs(self, workspace: Workspace) -> str:
         return _WANTED
-
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
-        return unfinished_channels(db, SHORTS_ACTOR)
-
-    def prepare(self, run: Run) -> None:
-        finish_open_runs(run, SHORTS_ACTOR)
-
-    def finish(self, run: Run) -> None:
-        finish_open_runs(run, SHORTS_ACTOR)
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         for item in items:

@@ -5,6 +5,7 @@ from feed_assets.cli.driver import Driver, conclude, driving
 from feed_assets.cli.output import say, say_json, warn
 from feed_assets.cli.reports import say_channels
 from feed_assets.errors import FeedError
+from feed_assets.money.ledger import run_spend
 from feed_assets.pipeline.graph import routine
 from feed_assets.pipeline.retry import retry_unsettled
 from feed_assets.reports.status import channel_status
@@ -33,10 +34,7 @@ def update_and_report(
         with store.transaction() as db:
             channels = channel_status(db, channels_of(db, sources))
             cards = db.rows(f"from round_scorecards where {one_of('round_id', [r['round_id'] for r in rounds])}")
-            spent = db.value(
-                "select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0) from spend where budget_id = $id",
-                id=driver.run.budget_id,
-            )
+            spent = run_spend(db, driver.run)
         failures = driver.failures(sources, routine())
     if not direct:
         failures = [

@@ -88,7 +88,6 @@ def export_corpus(db: Session, settings: Settings, folder: Path, with_parquet: b
     """Write the files and return the audit."""
     tokens, documents, reasons = Counter(dict.fromkeys(SPLITS, 0)), Counter[str](), Counter[str]()
     creators: dict[str, set[str]] = {split: set() for split in SPLITS}
-    owner_of = {channel: owner for owner, owned in settings.corpus.owners.items() for channel in owned}
     with writing_whole(folder / "videos.jsonl") as clean, writing_whole(folder / "review.jsonl") as held:
         for row in _streamed(db, _DOCUMENTS):
             sources: list[Row] = row["sources"]
@@ -102,9 +101,7 @@ def export_corpus(db: Session, settings: Settings, folder: Path, with_parquet: b
             clean.write(to_json(row) + "\n")
             tokens[row["split"]] += row["tokenCount"]
             documents[row["split"]] += 1
-            for source in sources:
-                channel_id: str = source["channelId"]
-                creators[row["split"]].add(owner_of.get(channel_id, channel_id))
+            creators[row["split"]].update(settings.corpus.creator_of(source["channelId"]) for source in sources)
     with writing_whole(folder / "channels.jsonl") as channels:
         channels.writelines(to_json(row) + "\n" for row in _streamed(db, _CHANNELS))
     audit: Row = {

@@ -6,22 +6,23 @@ after a crash or an unclear reply the run is found by its input and adopted.
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any
+from typing import Any, ClassVar
 
 from feed_assets.errors import Halt
-from feed_assets.money.ledger import Ledger
+from feed_assets.money.ledger import ROUNDING_USD, Ledger
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import Fault, Item, Outcome, State
+from feed_assets.pipeline.stage import Fault, Item, Outcome, Stage, State
 from feed_assets.secrets import required_secret
 from feed_assets.sources.observe import sanitized
 from feed_assets.store.session import Session, literal, one_of
 from feed_assets.store.tables.live import ACTOR_RUNS, PURCHASES
 from feed_assets.values import Row, now
+from feed_assets.workspace import Workspace
 
 _ENDED = ("SUCCEEDED", "FAILED", "TIMED-OUT", "ABORTED")
 _RUN_TIMEOUT = timedelta(hours=1)
@@ -44,20 +45,28 @@ def awaiting_adoption(item: Item) -> Outcome:
     return Outcome(item, state=State.DEFERRED, detail=detail, retry_at=now(), faults=[Fault("unresolved", detail)])
 
 
-def unfinished_channels(db: Session, actor: Actor) -> list[str]:
-    return db.column(f"select distinct channel_id {_unfinished(actor)}")
+class ActorStage(Stage):
+    """Before and after its work, it adopts, collects and settles its actor's open runs."""
 
+    actor: ClassVar[Actor]
+    item_column = None
+    is_gated = True
 
-def _unfinished(actor: Actor) -> str:
-    return f"from actor_runs where actor = {literal(actor.name)} and state not in ('settled', 'abandoned')"
+    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+        return db.column(f"select distinct channel_id {self._open_runs()}")
 
+    def prepare(self, run: Run) -> None:
+        self.finish(run)
 
-def finish_open_runs(run: Run, actor: Actor) -> None:
-    """Adopt, collect and settle whatever is open for the run's channels. Their locks keep others off it."""
-    with run.store.transaction() as db:
-        intents = db.rows(f"{_unfinished(actor)} and {one_of('channel_id', run.channel_ids or ())}")
-    for intent in intents:
-        run.shared(Apify).finish(actor, intent)
+    def finish(self, run: Run) -> None:
+        # The run's channel locks keep other runs off these.
+        with run.store.transaction() as db:
+            intents = db.rows(f"{self._open_runs()} and {one_of('channel_id', run.channel_ids or ())}")
+        for intent in intents:
+            run.shared(Apify).finish(self.actor, intent)
+
+    def _open_runs(self) -> str:
+        return f"from actor_runs where actor = {literal(self.actor.name)} and state not in ('settled', 'abandoned')"
 
 
 class Apify:
@@ -183,7 +192,7 @@ class Apify:
         events = final and final.charged_event_counts
         if events:
             return bool(max((n for name, n in events.items() if "start" not in name), default=0) > arrived)
-        return bool(charged > arrived * self._settings.usd_per_transcript + self._settings.usd_per_start + 1e-9)
+        return bool(charged > arrived * self._settings.usd_per_transcript + self._settings.usd_per_start + ROUNDING_USD)
 
     def _abandon(self, intent: Row) -> None:
         with self._run.store.transaction() as db:

@@ -7,10 +7,21 @@ from uuid import uuid4
 
 from feed_assets.errors import Halt
 from feed_assets.pipeline.run import Run
+from feed_assets.store.session import Session
 from feed_assets.store.tables.money import SPEND
 from feed_assets.values import now
 
-_ROUNDING_USD = 1e-9
+ROUNDING_USD = 1e-9
+# Until a call is settled, its reservation counts.
+SPENT_USD = "coalesce(sum(coalesce(charged_usd, reserved_usd)), 0)"
+
+
+def month_spend(db: Session) -> float:
+    return db.value(f"select {SPENT_USD} from spend where reserved_at >= date_trunc('month', now())")
+
+
+def run_spend(db: Session, run: Run) -> float:
+    return db.value(f"select {SPENT_USD} from spend where budget_id = $id", id=run.budget_id)
 
 
 @dataclass
@@ -28,19 +39,10 @@ class Ledger:
         """What may still be reserved, and the setting that limits it."""
         caps = self.run.settings.budget
         with self.run.store.transaction() as db:
-            (used,) = db.rows(
-                """
-                select
-                    coalesce(sum(usd) filter (reserved_at >= date_trunc('month', now())), 0) as month_usd,
-                    coalesce(sum(usd) filter (budget_id = $budget_id), 0) as run_usd
-                from (select *, coalesce(charged_usd, reserved_usd) as usd from spend)
-                """,
-                budget_id=self.run.budget_id,
+            return min(
+                (max(0.0, caps.month_usd - month_spend(db)), f"budget.month_usd (${caps.month_usd:g})"),
+                (max(0.0, caps.run_usd - run_spend(db, self.run)), f"budget.run_usd (${caps.run_usd:g})"),
             )
-        return min(
-            (max(0.0, caps.month_usd - used["month_usd"]), f"budget.month_usd (${caps.month_usd:g})"),
-            (max(0.0, caps.run_usd - used["run_usd"]), f"budget.run_usd (${caps.run_usd:g})"),
-        )
 
     def reserve(self, provider: str, stage: str, usd: float, channel_id: str | None) -> str:
         """Record the intent and return its id, or halt if the gate or a cap forbids the call.
@@ -53,7 +55,7 @@ class Ledger:
             if channel_id is not None and not db.value(may_spend, id=channel_id):
                 raise Halt("not_cleared", f"{channel_id} has no GO verdict for spending; see `feed preflight`")
             left, cap = self.allowance()
-            if usd > left + _ROUNDING_USD:
+            if usd > left + ROUNDING_USD:
                 raise Halt("cap_reached", f"{cap} leaves ${left:.4f}, and the next call may cost ${usd:.4f}")
             row = {
                 "spend_id": spend_id,

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from feed_assets.money.ledger import ROUNDING_USD, month_spend
 from feed_assets.pipeline.run import Run
-from feed_assets.reports.status import month_spend
 from feed_assets.store import schema
 from feed_assets.store.lance import MAX_FRAGMENTS, LanceIndex
 from feed_assets.store.session import one_of
@@ -47,7 +47,7 @@ def spend_within_cap(run: Run) -> Finding:
     """This month's spend, with open reservations, is within budget.month_usd."""
     with run.store.transaction() as db:
         spent, cap = month_spend(db), run.settings.budget.month_usd
-    return Finding(spent <= cap + 1e-9, f"${spent:.4f} of ${cap:g} this month")
+    return Finding(spent <= cap + ROUNDING_USD, f"${spent:.4f} of ${cap:g} this month")
 
 
 def few_fragments(run: Run) -> Finding:

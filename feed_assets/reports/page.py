@@ -6,6 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment
 
+from feed_assets.money.ledger import SPENT_USD
 from feed_assets.pipeline.graph import stages
 from feed_assets.store.session import Session
 from feed_assets.values import Row, now
@@ -20,9 +21,7 @@ def status_page(db: Session, status: Row) -> str:
         for name, s in channel["stages"].items()
         if s["status"] != "not_started" or s["total_count"]
     }
-    spend = db.pairs(
-        "select reserved_at::date, sum(coalesce(charged_usd, reserved_usd)) from spend group by all order by all"
-    )
+    spend = db.pairs(f"select reserved_at::date, {SPENT_USD} from spend group by all order by all")
     growth = db.pairs(
         """
         select day, count(*) from (

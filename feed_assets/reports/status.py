@@ -2,17 +2,9 @@
 
 from collections.abc import Iterable
 
+from feed_assets.money.ledger import SPENT_USD, month_spend
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.values import Row
-
-
-def month_spend(db: Session) -> float:
-    return float(
-        db.value(
-            "select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0) from spend "
-            "where reserved_at >= date_trunc('month', now())"
-        )
-    )
 
 
 def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> list[Row]:
@@ -38,9 +30,7 @@ def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> lis
 
 
 def warehouse_status(db: Session, month_cap_usd: float) -> Row:
-    by_provider = db.pairs(
-        "select provider, sum(coalesce(charged_usd, reserved_usd)) from spend group by all order by all"
-    )
+    by_provider = db.pairs(f"select provider, {SPENT_USD} from spend group by all order by all")
     return {
         "channels": channel_status(db),
         "failures": db.pairs("select kind, count(*) from failures group by all order by all"),

@@ -2,6 +2,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from feed_assets.errors import FeedError, Halt
+from feed_assets.money.ledger import SPENT_USD
 from feed_assets.pipeline.run import Run
 from feed_assets.pipeline.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, Stage
 from feed_assets.secrets import required_secret
@@ -67,8 +68,7 @@ def _counts(run: Run, round_row: Row) -> Row:
                 count(*) as selected_count,
                 count(*) filter (state = 'done') as landed_count,
                 count(*) filter (state in ('captionless', 'blank')) as captionless_count,
-                (select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0)
-                    from spend semi join scoped using (channel_id)
+                (select {SPENT_USD} from spend semi join scoped using (channel_id)
                     where reserved_at >= $started_at) as spent_usd,
                 (select coalesce(sum(usd), 0) from (
                     select max(forecast_usd) as usd from preflight_verdicts semi join cleared using (channel_id)

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from pydantic import Field
 
 from feed_assets.settings.section import Section
@@ -14,3 +16,10 @@ class Corpus(Section):
         0.8, ge=0.5, le=1, description="The share of shingles that two texts must share to be near-duplicates"
     )
     owners: dict[str, list[str]] = Field({}, description="Channel ids by owner; one owner's channels share a split")
+
+    @cached_property
+    def _owner_of(self) -> dict[str, str]:
+        return {channel_id: owner for owner, owned in self.owners.items() for channel_id in owned}
+
+    def creator_of(self, channel_id: str) -> str:
+        return self._owner_of.get(channel_id, channel_id)

@@ -1,32 +1,31 @@
 """The stage that gets live videos' captions, from each provider in turn."""
 
 import math
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 from feed_assets.catalogue import retries
 from feed_assets.concurrency import in_threads
 from feed_assets.errors import Halt
-from feed_assets.money.actors import finish_open_runs, unfinished_channels
+from feed_assets.money.actors import ActorStage
 from feed_assets.money.cost import Cost, Job
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import LIVE_CHANNELS, SETTLED, Item, Outcome, Stage, State, ids
+from feed_assets.pipeline.stage import LIVE_CHANNELS, SETTLED, Item, Outcome, State, ids
 from feed_assets.sources.observe import observe
 from feed_assets.sources.youtube.faults import YouTubeFault
-from feed_assets.store.session import Session, one_of
+from feed_assets.store.session import one_of
 from feed_assets.store.tables.observations import CAPTION_TRACKS
 from feed_assets.transcripts.bought import TRANSCRIPT_ACTOR, buy_transcripts
 from feed_assets.workspace import Workspace
 
 
-class CaptionTracks(Stage):
+class CaptionTracks(ActorStage):
     """Captions of each selected video, from the providers in order. It may cost, and never without a GO."""
 
     name = "caption_tracks"
     group = "transcripts"
     deps = ("preflight_verdicts", "video_details")
     tables = (CAPTION_TRACKS,)
-    item_column = None
-    is_gated = True
+    actor = TRANSCRIPT_ACTOR
     batch_size = 640
     off_reason = "local captions need no fetching"
 
@@ -41,15 +40,6 @@ class CaptionTracks(Stage):
 
     def recipe(self, workspace: Workspace) -> object:
         return workspace.settings.transcripts.providers
-
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
-        return unfinished_channels(db, TRANSCRIPT_ACTOR)
-
-    def prepare(self, run: Run) -> None:
-        finish_open_runs(run, TRANSCRIPT_ACTOR)
-
-    def finish(self, run: Run) -> None:
-        finish_open_runs(run, TRANSCRIPT_ACTOR)
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         with run.store.transaction() as db:
