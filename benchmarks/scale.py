@@ -1,4 +1,7 @@
-"""Warehouses of 850 and 8,500 generated transcripts, with vectors from a fast stand-in endpoint."""
+"""Warehouses of 850 and 8,500 generated transcripts, with vectors from a fast stand-in endpoint.
+
+The larger is then built again with the real model, to measure recall.
+"""
 
 import base64
 import json
@@ -10,6 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.backfill import time_backfill
 from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms, timelines
 from benchmarks.product import add_video
 from feed_assets import Warehouse
@@ -71,8 +75,9 @@ def run(bench: Bench) -> None:
             _build(bench, size, folder)
             vector_search(bench, size, folder, questions)
             _commands(bench, size, folder)
-    folder = bench.folder("scale-real")
-    feed(folder, "run", *(bench.data / name / "archive" for name in LABELLED_SETS), bench.data / "as-saved")
+            bench.report(f"{size}/UI backfill s", time_backfill(folder))
+    archive, folder = folder / "archive", bench.folder("scale-real")
+    bench.report("real/build s", feed(folder, "run", archive).seconds)
     vector_search(bench, "real", folder, questions)
 
 
@@ -113,14 +118,13 @@ def vector_search(bench: Bench, size: str, folder: Path, questions: list[str]) -
         def indexed(vector: np.ndarray, where: Filter = where) -> list[dict]:
             return by_vector(opened, vector, 10, where)
 
-        sample = vectors if opened.table.count_rows() < 100_000 else vectors[:40]
         pairs = [
-            [{(r["video_id"], r["position"]) for r in way(vector)} for way in (exact, indexed)] for vector in sample
+            [{(r["video_id"], r["position"]) for r in way(vector)} for way in (exact, indexed)] for vector in vectors
         ]
         bench.report(f"{size}/recall{label}", sum(len(a & b) for a, b in pairs) / sum(len(a) for a, _ in pairs))
-        bench.report(f"{size}/vector search ms{label}", median_ms(indexed, sample))
+        bench.report(f"{size}/vector search ms{label}", median_ms(indexed, vectors))
         if not label:
-            bench.report(f"{size}/flat scan ms", median_ms(exact, sample[:10]))
+            bench.report(f"{size}/flat scan ms", median_ms(exact, vectors[:20]))
     bench.report(f"{size}/warm hybrid search ms", median_ms(warehouse.search, questions))
 
 

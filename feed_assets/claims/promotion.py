@@ -94,6 +94,7 @@ class Dossiers(ClaimsStage):
     def remove(self, run: Run, item_ids: Sequence[str]) -> None:
         for topic_slug in item_ids:
             _remove_files(run.settings.claims.proposals_dir / topic_slug, (".json", ".diff", ".proposed.md"))
+            PageFolder(run.settings.claims.working_graph_dir, run.settings).remove_others(f"{topic_slug}-news.md")
 
 
 def _promote(run: Run, item: Item, topic: Row, news: PageFolder) -> Outcome:
@@ -124,6 +125,8 @@ def _promote(run: Run, item: Item, topic: Row, news: PageFolder) -> Outcome:
     }
     if dossier["status"] == "candidate_rejected":
         _write_news(news, dossier)
+    elif dossier["status"] == "candidate_survivor":
+        news.remove_others(f"{item.item_id}-news.md")
     if dossier["status"] != "candidate_deferred":
         return Outcome(item, {DOSSIERS: [row]})
     with run.store.transaction() as db:

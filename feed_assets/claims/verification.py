@@ -69,10 +69,9 @@ class Verifications(ClaimsStage):
 
         def verify(item: Item) -> Outcome:
             claim, video_id = {key: item.row[key] for key in ("claim", "source")}, item.row["video_id"]
-            results = _search(run, item)
             reply = Verdict(verdict="not_found", reason="the search found nothing", results=[])
             try:
-                if results:
+                if results := _search(run, item):
                     reply = run.shared(Chat).ask(
                         model, PROMPT, claim | {"results": results}, item.channel_id, [video_id]
                     )
@@ -118,6 +117,8 @@ def _search(run: Run, item: Item) -> list[Row]:
             reply = client.search.create(query=query, max_results=_RESULTS, max_tokens_per_page=512)
         except perplexity.APIStatusError as error:
             bill.charged_usd = 0
+            if error.status_code in (400, 422):
+                raise Unanswered("rejected", f"Perplexity won't search for this claim: {error.message}") from error
             kind = {401: "bad_key", 402: "quota_exhausted"}.get(error.status_code, "outage")
             raise Halt(kind, f"Perplexity answered HTTP {error.status_code}") from error
         except perplexity.APIError as error:

@@ -14,6 +14,7 @@ from feed_assets.cli.app import AsJson, command
 from feed_assets.cli.output import printable, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
+    from feed_assets.ask import Answer
     from feed_assets.warehouse import Warehouse
     from feed_assets.workspace import Workspace
 
@@ -75,12 +76,19 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
+    from feed_assets.pipeline.run import settle
+
     warehouse = _warehouse(workspace)
     hits = warehouse.search(question, k, video, channel_id=channel, since=since, until=until)
     answer = warehouse.ask(question, hits, with_biography=biography)
     if as_json:
         say_json(asdict(answer))
-        return
+    else:
+        _say_answer(answer)
+    settle(workspace.store)  # So that analysts see what the answer cost.
+
+
+def _say_answer(answer: "Answer") -> None:
     say(answer.text + "\n" * bool(answer.citations))
     for citation in answer.citations:
         _say_passage(citation.number, citation.title, citation.start_s, citation.url, citation.text)

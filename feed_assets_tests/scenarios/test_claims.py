@@ -187,6 +187,21 @@ def test_a_verifier_outage_leaves_claims_unverified_and_no_search_is_bought_twic
     assert feed.value("select round(sum(charged_usd), 4) from spend") == 18 * 0.005
 
 
+def test_a_claim_that_the_search_rejects_does_not_stop_the_rest(feed, podcast, verifier):
+    verifier.intercept = lambda request, _: Reply({}, 400) if "12 new heat" in request.json["query"] else None
+    assert feed("claims", "--json", status=1).json["claims"]["unverified"] == 1
+    assert feed.column("select kind from failures") == ["rejected"]
+
+
+def test_a_news_page_goes_when_its_topic_no_longer_has_the_evidence(feed, podcast, tmp_path):
+    feed("claims")
+    feed("promote")
+    (news,) = (tmp_path / "claims" / "working-graph").iterdir()
+    feed.configure(claims={"quality_threshold": 0.95})
+    feed("promote")
+    assert not news.exists()
+
+
 @pytest.mark.parametrize(
     ("schema", "fault"),
     [
