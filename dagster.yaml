@@ -12,6 +12,8 @@ event_log_storage:
   module: feed_assets.defs.event_log
 nux:
   enabled: false
+run_queue:
+  dequeue_interval_seconds: 1
 run_storage:
   class: SqliteRunStorage
   config:

@@ -20,13 +20,14 @@ _STATUS = "query ($id: String!) { partitionBackfillOrError(backfillId: $id) { ..
 def time_backfill(folder: Path) -> float:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    ui = subprocess.Popen([sys.executable, "-m", "feed_assets", "ui", "--port", str(port)], cwd=folder)
+    ui = subprocess.Popen(
+        [sys.executable, "-m", "feed_assets", "ui", "--port", str(port)], cwd=folder, stderr=subprocess.DEVNULL
+    )
     client = httpx.Client(base_url=f"http://127.0.0.1:{port}", transport=httpx.HTTPTransport(retries=8), timeout=120)
 
     def ask(query: str, **variables: object) -> dict:
-        return next(
-            iter(client.post("/graphql", json={"query": query, "variables": variables}).json()["data"].values())
-        )
+        (result,) = client.post("/graphql", json={"query": query, "variables": variables}).json()["data"].values()
+        return result
 
     try:
         given = {"assetSelection": [{"path": [name]} for name in routine()], "allPartitions": True}

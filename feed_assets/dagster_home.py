@@ -23,6 +23,7 @@ def instance_settings(home: str) -> Row:
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
         "concurrency": {"runs": {"max_concurrent_runs": 3}},
+        "run_queue": {"dequeue_interval_seconds": 1},
         "run_storage": stored("dagster._core.storage.runs", "SqliteRunStorage", "history"),
         "event_log_storage": stored("feed_assets.defs.event_log", "PooledEventLog", "history"),
         "schedule_storage": stored("dagster._core.storage.schedules", "SqliteScheduleStorage", "schedules"),

@@ -4,7 +4,6 @@ Any process that holds a DuckDB file locks all others out. So runs take turns on
 readers get a copy that is swapped in whole.
 """
 
-import atexit
 import os
 import shutil
 import threading
@@ -94,7 +93,6 @@ class Store:
         with self._threads:
             session, self._session = self._session, None
             if session:
-                atexit.unregister(self.close)
                 try:
                     session.connection.close()
                 finally:
@@ -109,8 +107,8 @@ class Store:
         except BaseException:
             self._writer.release()
             raise
-        atexit.register(self.close)
-        threading.Thread(target=self._close_when_idle, args=(db,), daemon=True).start()
+        # No daemon, as Python aborts if it ends while a thread is inside DuckDB.
+        threading.Thread(target=self._close_when_idle, args=(db,), daemon=False).start()
         try:
             if not schema.is_current(db):
                 db.connection.begin()
@@ -139,9 +137,9 @@ class Store:
 
     def _close_when_idle(self, db: Session) -> None:
         while self._session is db:
-            time.sleep(0.05)
+            time.sleep(0.02)
             with self._threads:
-                is_idle = time.monotonic() - self._last_used > LINGER_S
+                is_idle = time.monotonic() - self._last_used > LINGER_S or not threading.main_thread().is_alive()
                 if self._session is db and (is_idle or is_held(self._queue)):
                     self.close()
 

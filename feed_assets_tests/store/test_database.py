@@ -1,4 +1,6 @@
 import shutil
+import subprocess
+import sys
 import tarfile
 from pathlib import Path
 
@@ -38,6 +40,15 @@ def test_a_failed_transaction_leaves_nothing(store):
         raise ZeroDivisionError
     with store.transaction() as db:
         assert db.column("select name from channels") == ["before"]
+
+
+def test_a_program_that_ends_with_the_database_open_closes_it(store):
+    script = (
+        "import pathlib, sys; from feed_assets.store.database import Store\n"
+        "with Store(pathlib.Path(sys.argv[1])).transaction() as db: db.execute('delete from channels')"
+    )
+    subprocess.run([sys.executable, "-c", script, store.private.parent], check=True, timeout=60)
+    assert not list(store.private.glob("*.wal"))
 
 
 def test_a_migration_runs_once_and_an_older_program_then_touches_nothing(feed, archive, store, monkeypatch):
