@@ -60,7 +60,7 @@ def search(
     for number, hit in enumerate(hits, 1):
         _say_passage(number, hit.title, hit.start_s, hit.url, hit.text)
     if not hits:
-        warn("Nothing matches.")
+        warn("Nothing matches." + " `feed status` lists the channels." * bool(channel))
 
 
 @command()

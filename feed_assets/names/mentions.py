@@ -10,6 +10,9 @@ from typing import NamedTuple
 from feed_assets.transcripts.timeline import Timeline
 from feed_assets.values import Row
 
+# Most mentions give no clue to a name's kind, but one stray clue must not outvote many of them.
+_UNKNOWN_WEIGHT = 0.2
+
 
 class Mention(NamedTuple):
     offset: int
@@ -39,7 +42,7 @@ def entity_rows(mentions: Iterable[Mention], timeline: Timeline) -> list[Row]:
             {
                 "name": Counter(mention.name for mention in found).most_common(1)[0][0],
                 "name_key": key,
-                "kind": max(kinds, key=lambda kind: (kind != "concept", kinds[kind])),
+                "kind": max(kinds, key=lambda kind: kinds[kind] * (_UNKNOWN_WEIGHT if kind == "concept" else 1)),
                 "extractor": found[0].extractor,
                 "surface_forms": sorted({mention.surface for mention in found}),
                 "mention_count": len(found),

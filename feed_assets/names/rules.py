@@ -20,7 +20,7 @@ _NEVER = frozenset(
     these those there here what when where why how who which is are was were do does did not no yes yeah yep
     yup ok okay oh ooh ah uh um hmm mm huh hey hi hello bye wow well now then thanks thank please like just
     because alright anyway gonna wanna gotta cause kinda nope whoa gosh god music applause laughter audience
-    speaker anyways mhm yay aka maybe inaudible ceo cto dna gdp pdf usb url faq diy phd cpu gpu tv mr mrs ms
+    oops speaker anyways mhm yay aka maybe inaudible ceo cto dna gdp pdf usb url faq diy phd cpu gpu tv mr mrs ms
     dr sir mom dad am pm monday tuesday wednesday thursday friday saturday sunday january february march
     april may june july august september october november december""".split()
 )
@@ -40,7 +40,8 @@ _ORGANIZATION_WORDS = frozenset(
 _PLACE_WORDS = frozenset(
     """city county street river island islands lake mount valley ocean sea states kingdom republic bay park""".split()
 )
-_PLACE_LEAD = re.compile(r"\b(?:in|from|near|across|throughout|visit(?:ed)?) $")
+_PLACE_LEAD = re.compile(r"\b(?:in|near|across|throughout|visit(?:ed)?) $")
+_ORGANIZATION_LEAD = re.compile(r"\b(?:at|joined|founded) $")
 _PERSON_LEAD = re.compile(r"(?:name is|named|I'm|thanks?(?: you)?,?|friend|guest|by|with) $", re.IGNORECASE)
 _PERSON_TRAIL = re.compile(r" (?:said|says|wrote|told|thinks|asked|who)\b")
 _PRODUCT_LEAD = re.compile(r"\b(?:use|using|used|install|app|tool|open) $")
@@ -164,7 +165,7 @@ def _kind(text: str, offset: int, name: str, vocabulary: Vocabulary) -> str:
         return "organization"
     if words[-1] in _PLACE_WORDS or (words[-1] in vocabulary.proper and _PLACE_LEAD.search(before)):
         return "place"
-    if name.isupper():
+    if name.isupper() or _ORGANIZATION_LEAD.search(before):
         return "organization"
     if re.search(r"\d|[a-z][A-Z]", name.replace("Mc", "")) or _PRODUCT_LEAD.search(before):
         return "product"

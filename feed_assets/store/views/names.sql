@@ -2,7 +2,7 @@
 select
     name_key,
     arg_max(name, (mention_count, name)) as name,
-    arg_max(kind, (kind <> 'concept', mention_count, kind)) as kind,
+    mode(kind order by kind = 'concept', kind) as kind,
     list_sort(list_distinct(flatten(list(surface_forms)))) as surface_forms,
     sum(mention_count)::bigint as mention_count,
     count(*) as video_count,
