@@ -24,7 +24,7 @@ Mode = Literal["hybrid", "keyword", "vector"]
 MAX_HITS = 1000
 MAX_QUERY_CHARACTERS = 4000
 CANDIDATES = 40
-_FEWEST_PROBES = 64
+_FEWEST_PROBES = 48
 _COLUMNS = ["video_id", "channel_id", "position", "start_s", "end_s", "text", "title", "url"]
 
 
@@ -141,8 +141,8 @@ def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> lis
 
 def by_vector(opened: OpenIndex, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*_COLUMNS, "_distance"]).limit(depth)
-    # Half of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
-    search = search.nprobes(max(_FEWEST_PROBES, opened.partitions // 2)).refine_factor(max(2, CANDIDATES // depth))
+    # A third of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
+    search = search.nprobes(max(_FEWEST_PROBES, opened.partitions // 3)).refine_factor(max(2, CANDIDATES // depth))
     if condition := where.sql():
         search = search.where(condition).nprobes(max(_FEWEST_PROBES, opened.partitions))
     return [row | {"score": 1 - row["_distance"]} for row in search.to_list()]
