@@ -1,11 +1,12 @@
 """SIGKILL at seeded moments, Ctrl-C and a full disk. The next run must give what an untroubled one would.
 
-FEED_CRASH_RUNS=100 tries that many moments.
+FEED_CRASH_RUNS=100 tries that many moments, in first runs and updates by turns.
 """
 
 import os
 import random
 import resource
+import shutil
 import signal
 import sqlite3
 import subprocess
@@ -70,9 +71,25 @@ def untroubled(tmp_path_factory):
         write_video(
             archive / "sailing", f"sailing{number:04}", f"Leg {number}", lines, f"UCsailing{number % 2}".ljust(24, "_")
         )
+    return timed_run(archive, folder / "w")
+
+
+@pytest.fixture(scope="module")
+def untroubled_update(untroubled, tmp_path_factory):
+    """The same for a second archive, which retitles some of the first's videos and adds others."""
+    folder = tmp_path_factory.mktemp("update")
+    for number in range(8, 16):
+        lines = [f"Day {day} of leg {number}, off Porto." for day in range(150)]
+        channel_id = f"UCsailing{number % 2}".ljust(24, "_")
+        write_video(folder / "more", f"sailing{number:04}", f"Leg {number} again", lines, channel_id)
+    return timed_run(folder / "more", shutil.copytree(untroubled[0].parent / "w", folder / "w"))
+
+
+def timed_run(archive, root):
     started = time.monotonic()
-    subprocess.run([sys.executable, "-m", "feed_assets", "run", archive, "--warehouse", "w"], cwd=folder, check=True)
-    return archive, time.monotonic() - started, contents(folder / "w")
+    command = [sys.executable, "-m", "feed_assets", "run", archive, "--warehouse", root]
+    subprocess.run(command, cwd=root.parent, check=True)
+    return archive, time.monotonic() - started, contents(root)
 
 
 def assert_recovers(feed, untroubled):
@@ -90,13 +107,16 @@ def assert_recovers(feed, untroubled):
 
 
 @pytest.mark.parametrize("seed", range(RANDOM_MOMENTS))
-def test_a_kill_at_a_random_moment(feed, untroubled, seed):
-    archive, duration_s, _ = untroubled
+def test_a_kill_at_a_random_moment(feed, untroubled, untroubled_update, seed):
+    if seed % 2:
+        shutil.copytree(untroubled[0].parent / "w", feed.root)
+    archive, duration_s, _ = expected = untroubled_update if seed % 2 else untroubled
     process = feed.start("run", archive)
     time.sleep(random.Random(seed).uniform(0.05, 0.95) * duration_s)
     process.kill()
-    print("killed" if process.wait() else "finished first")
-    assert_recovers(feed, untroubled)
+    if process.wait() == 0:
+        pytest.skip("the run ended before the kill")
+    assert_recovers(feed, expected)
 
 
 @pytest.mark.parametrize(
