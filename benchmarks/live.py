@@ -9,9 +9,9 @@ from benchmarks.harness import Bench, feed
 from feed_assets import Warehouse
 from feed_assets_tests import stand_ins
 from feed_assets_tests.stand_ins.server import Reply, Request, StandIn
-from feed_assets_tests.stand_ins.youtube import YouTube, next_page, with_tabs
+from feed_assets_tests.stand_ins.youtube import YouTube, with_tabs
 
-# The tab, then the first page and the replies that follow it. A playlist's first reply is only its header.
+# The tab, then the first page and the replies that follow it. A playlist's header was recorded on its own.
 RECORDINGS = {
     "Videos tab": ("videos", "channeltab/videos", 3, 4),
     "Shorts tab": ("shorts", "channeltab/shorts", 2, 3),
@@ -28,8 +28,11 @@ class Replay(StandIn):
     def __init__(self, pages: list[dict]) -> None:
         super().__init__()
         self.first, *self.rest = pages
-        leads_on = {"selected": True, "content": {"richGridRenderer": {"contents": [next_page("first")]}}}
-        self.first = with_tabs([leads_on]) | self.first
+        if "contents" not in self.first:
+            items = self.rest.pop(0)["onResponseReceivedActions"][0]["reloadContinuationItemsCommand"]
+            listed = {"playlistVideoListRenderer": {"contents": items["continuationItems"]}}
+            content = {"sectionListRenderer": {"contents": [{"itemSectionRenderer": {"contents": [listed]}}]}}
+            self.first |= with_tabs([{"selected": True, "content": content}])
 
     def answer(self, request: Request) -> object:
         if request.method == "GET":
@@ -85,8 +88,8 @@ def _replay(bench: Bench) -> None:
 
 
 def _replay_players(bench: Bench) -> None:
-    replies = [json.loads(path.read_text()) for path in sorted((bench.data / "youtube-replies" / "player").iterdir())]
-    names = [path.name.partition(".")[0] for path in sorted((bench.data / "youtube-replies" / "player").iterdir())]
+    paths = sorted((bench.data / "youtube-replies" / "player").iterdir())
+    replies, names = [json.loads(path.read_text()) for path in paths], [path.name.partition(".")[0] for path in paths]
     with YouTube() as youtube:
         recorded = dict(zip((video.id for video in youtube.add("Crumb", names).videos), replies, strict=True))
 

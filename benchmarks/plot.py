@@ -19,10 +19,10 @@ def run(bench: Bench) -> None:
     results = bench.results()
     figure, axes = pyplot.subplots(1, 5, figsize=(13, 2.2), sharey=True, layout="constrained")
     panels = {
-        "{}, {} (lower is better)".format(*name.rsplit(" ", 1)): [results[f"{t}/{name}"] for t in TOOLS]
+        "{}, {}\n(lower is better)".format(*name.rsplit(" ", 1)): [results[f"{t}/{name}"] for t in TOOLS]
         for name in TIMES
     }
-    panels["mean hit rate (higher is better)"] = [
+    panels["mean hit rate\n(higher is better)"] = [
         sum(results[f"{tool}/hit rate/{name}"] for name in LABELLED_SETS) / len(LABELLED_SETS) for tool in TOOLS
     ]
     for plot, (title, values) in zip(axes, panels.items(), strict=True):

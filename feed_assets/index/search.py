@@ -25,6 +25,7 @@ MAX_HITS = 1000
 MAX_QUERY_CHARACTERS = 4000
 CANDIDATES = 40
 _FEWEST_PROBES = 48
+_FEWEST_RESCORED = 20
 _COLUMNS = ["video_id", "channel_id", "position", "start_s", "end_s", "text", "title", "url"]
 
 
@@ -82,9 +83,10 @@ class Searcher:
             raise FeedError(f"k must be from 1 to {MAX_HITS:,}")
         if mode not in get_args(Mode):
             raise FeedError(f"The mode must be one of {', '.join(get_args(Mode))}")
+        depth = max(k, CANDIDATES) if mode == "hybrid" else k
         for is_last_try in (False, False, True):
             try:
-                return [_hit(row) for row in self._ranked(query, max(k, CANDIDATES), where, mode)[:k]]
+                return [_hit(row) for row in self._ranked(query, depth, where, mode)[:k]]
             except (RuntimeError, OSError, ValueError) as error:
                 # A run may have pruned the version that was open.
                 self._opened = None
@@ -142,9 +144,11 @@ def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> lis
 def by_vector(opened: OpenIndex, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*_COLUMNS, "_distance"]).limit(depth)
     # A third of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
-    search = search.nprobes(max(_FEWEST_PROBES, opened.partitions // 3)).refine_factor(max(2, CANDIDATES // depth))
-    if condition := where.sql():
-        search = search.where(condition).nprobes(max(_FEWEST_PROBES, opened.partitions))
+    condition = where.sql()
+    probes = max(_FEWEST_PROBES, opened.partitions if condition else opened.partitions // 3)
+    search = search.nprobes(probes).refine_factor(max(2, _FEWEST_RESCORED // depth))
+    if condition:
+        search = search.where(condition)
     return [row | {"score": 1 - row["_distance"]} for row in search.to_list()]
 
 

@@ -198,6 +198,13 @@ def test_each_kind_of_video_gets_its_own_state(feed, youtube):
     assert feed.value(f"select state from transcript_coverage where video_id = '{premiere.id}'") == "done"
 
 
+def test_another_language_does_not_stand_in_for_captions_that_need_a_token(feed, youtube):
+    (video,) = youtube.add("Crumb", titles(1)).videos
+    video.captions, video.refusal = {"fr": ["bonjour"], "en": ["hello"]}, "po_token"
+    feed("run", "@crumb", status=1)
+    assert feed.column("select state from transcript_coverage") == ["blocked"]
+
+
 def test_blocks_in_a_row_stop_the_fetching(feed, youtube):
     feed.configure(youtube={"concurrency": 1})
     for video in youtube.add("Crumb", titles(20)).videos:

@@ -29,7 +29,7 @@ class Video:
     description: str = "About this video."
     # Lines by language. A code that starts with "a." is speech recognition.
     captions: dict = None
-    # A key of REFUSALS, or "po_token".
+    # A key of REFUSALS, or "po_token" for English captions that need one.
     refusal: str = None
     listed_title: str = None
 
@@ -220,7 +220,7 @@ class YouTube(StandIn):
         tracks = [
             {
                 "baseUrl": f"https://www.youtube.com/api/timedtext?v={video.id}&track={code}&signature=SECRET"
-                f"&lang={code.removeprefix('a.')}{'&exp=xpe' * (video.refusal == 'po_token')}",
+                f"&lang={code.removeprefix('a.')}{'&exp=xpe' * (video.refusal == 'po_token' and code.endswith('en'))}",
                 "vssId": code if code.startswith("a.") else f".{code}",
                 "languageCode": code.removeprefix("a."),
                 "name": {"simpleText": code},

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from feed_assets.errors import FeedError
 from feed_assets.pipeline.run import Run
 from feed_assets.sources.captions.formats import read_captions
-from feed_assets.sources.captions.languages import preference
+from feed_assets.sources.captions.languages import base_language, preference
 from feed_assets.sources.observe import sanitized
 from feed_assets.sources.records import Observation, Track, watch_url
 from feed_assets.sources.rows import read_row
@@ -95,11 +95,12 @@ class VideoPages:
     def _offer(self, info: Row, needs_token: bool) -> _Offer:
         if info.get("live_status") in ("is_upcoming", "is_live", "post_live"):
             return _Offer(time.monotonic(), fault=YouTubeFault("deferred", "it is live or yet to start"))
-        tracks = _tracks(info)
+        tracks, wanted = _tracks(info), self._run.settings.transcripts.language
+        # yt-dlp drops the tracks that need a token, and the right one may be among them.
+        if needs_token and base_language(wanted) not in {base_language(track.language) for track, _ in tracks}:
+            return _Offer(time.monotonic(), fault=YouTubeFault("blocked", "its captions need a PO token"))
         if not tracks:
-            fault = YouTubeFault("blocked", "its captions need a PO token") if needs_token else None
-            return _Offer(time.monotonic(), fault=fault)
-        wanted = self._run.settings.transcripts.language
+            return _Offer(time.monotonic())
         spoken = next((track.language for track, _ in tracks if track.is_generated), info.get("language"))
         # All of these are in a language that someone spoke or wrote, so none ranks as a translation.
         best = min(tracks, key=lambda t: preference(t[0].language, bool(t[0].is_generated), wanted, spoken)[1:])
