@@ -11,7 +11,7 @@ from feed_assets.concurrency import in_threads
 from feed_assets.models.chat import Chat, Prompt, Unanswered
 from feed_assets.money.cost import Cost, Job
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import Item, Outcome, ids
+from feed_assets.pipeline.stage import Item, Outcome, by_channel, ids
 from feed_assets.relevance.stages import once_scored
 from feed_assets.settings.claims import Claims
 from feed_assets.store.session import Session, one_of
@@ -82,10 +82,7 @@ class Assertions(ClaimsStage):
         return workspace.settings.claims.min_confidence, workspace.settings.claims.max_assertions_per_episode
 
     def ration(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
-        of_channel: dict[str | None, list[Item]] = {}
-        for item in items:
-            of_channel.setdefault(item.channel_id, []).append(item)
-        return [item for due in of_channel.values() for item in due[: run.settings.claims.max_episodes_per_run]]
+        return [item for due in by_channel(items) for item in due[: run.settings.claims.max_episodes_per_run]]
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         model = required_model(run.settings, "claims")

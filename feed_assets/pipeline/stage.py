@@ -70,6 +70,13 @@ def ids(items: Iterable[Item]) -> list[str]:
     return [item.item_id for item in items]
 
 
+def by_channel(items: Iterable[Item]) -> list[list[Item]]:
+    groups: dict[str | None, list[Item]] = {}
+    for item in items:
+        groups.setdefault(item.channel_id, []).append(item)
+    return list(groups.values())
+
+
 @dataclass(frozen=True)
 class Outcome:
     """Rows replace the item's earlier ones in the stage's tables, but only when the state is settled.

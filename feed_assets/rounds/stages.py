@@ -46,8 +46,8 @@ class RoundScorecards(Stage):
         for item in items:
             card = _counts(run, item.row)
             # With no query given, one of the round's own titles must be found.
-            query = item.row["sanity_query"] or card.pop("some_title")
-            card.pop("some_title", None)
+            some_title = card.pop("some_title")
+            query = item.row["sanity_query"] or some_title
             run.store.publish()
             hits = Searcher(run.workspace, run).search(query, 5, Filter(), "hybrid") if query else []
             card |= {"round_id": item.item_id, "name": item.row["name"], "sanity_hit_count": len(hits)}

@@ -9,7 +9,7 @@ from feed_assets.errors import FeedError
 from feed_assets.money.actors import Actor, Apify, Results, awaiting_adoption
 from feed_assets.money.ledger import Ledger
 from feed_assets.pipeline.run import Run
-from feed_assets.pipeline.stage import Fault, Item, Outcome, State, ids
+from feed_assets.pipeline.stage import Fault, Item, Outcome, State, by_channel, ids
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import watch_url
@@ -59,14 +59,10 @@ TRANSCRIPT_ACTOR = Actor("supreme_coder/youtube-transcript-scraper", "caption_tr
 
 def buy_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     earlier = _purchases(run, items)
-    wanted: dict[str | None, list[Item]] = {}
-    for item in items:
-        if _may_buy(earlier[item.item_id]):
-            wanted.setdefault(item.channel_id, []).append(item)
-        else:
-            yield _outcome(item, earlier[item.item_id])
+    wanted = [item for item in items if _may_buy(earlier[item.item_id])]
+    yield from (_outcome(item, earlier[item.item_id]) for item in items if not _may_buy(earlier[item.item_id]))
     settings = run.settings.apify
-    batches = [batch for of_channel in wanted.values() for batch in chunks(of_channel, settings.batch_size)]
+    batches = [batch for of_channel in by_channel(wanted) for batch in chunks(of_channel, settings.batch_size)]
     stopped: list[BaseException] = []
     try:
         for _ in in_threads(lambda batch: _buy(run, batch), batches, settings.concurrency):
