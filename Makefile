@@ -24,7 +24,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 docs: $(READY)
-	$(BIN)/python -m feed_assets.reports.reference docs
+	$(BIN)/python -m feed_assets.cli.reference docs
 
 benchmark: $(READY)
 	$(BIN)/python -m benchmarks "$(DATA)" $(PARTS)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import httpx
 
-from feed_assets.pipeline.graph import routine
+from feed_assets.stages.graph import routine
 
 _LAUNCH = """mutation ($given: LaunchBackfillParams!) {
     launchPartitionBackfill(backfillParams: $given) { ... on LaunchBackfillSuccess { backfillId } }

@@ -14,7 +14,7 @@ from statistics import median
 from typing import Any, NamedTuple
 
 from feed_assets.sources.captions.formats import read_captions
-from feed_assets.transcripts.timeline import Timeline
+from feed_assets.stages.transcripts.timeline import Timeline
 
 LABELLED_SETS = ("tutorials", "meetings", "lectures")
 

@@ -9,9 +9,9 @@ from statistics import median
 
 from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms
 from feed_assets import Warehouse
-from feed_assets.concurrency import chunks, in_threads
-from feed_assets.corpus.evaluation import compare_documents, hit_rate, read_questions
-from feed_assets.embedding.local import embed_freely
+from feed_assets.core.concurrency import chunks, in_threads
+from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
+from feed_assets.services.embedding.local import embed_freely
 
 ADDED_ID = "addedVideo0"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import Bench, feed
 from feed_assets import Warehouse
-from feed_assets.gate.identity import SAMPLE_SIZE, check_identity
+from feed_assets.stages.gate.identity import SAMPLE_SIZE, check_identity
 
 # Model-labelled: by channel name, a fair `expect`, one that is too narrow, and its field.
 # Each fair text is also tried, as a wrong one, on every channel of another field.

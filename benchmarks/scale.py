@@ -17,11 +17,11 @@ from benchmarks.backfill import time_backfill
 from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms, timelines
 from benchmarks.product import add_video
 from feed_assets import Warehouse
-from feed_assets.corpus.evaluation import read_questions
-from feed_assets.embedding.local import embed_freely, unit
-from feed_assets.index.search import Filter, Searcher, by_vector
+from feed_assets.core.values import parse_time
+from feed_assets.reading.evaluation import read_questions
+from feed_assets.services.embedding.local import embed_freely, unit
+from feed_assets.stages.index.search import Filter, Searcher, by_vector
 from feed_assets.store.lance import LanceIndex
-from feed_assets.values import parse_time
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.server import Request, StandIn
 

@@ -3,12 +3,12 @@
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from feed_assets.errors import FeedError
-    from feed_assets.index.search import Hit
-    from feed_assets.warehouse import Warehouse
+    from feed_assets.core.errors import FeedError
+    from feed_assets.reading.warehouse import Warehouse
+    from feed_assets.stages.index.search import Hit
 
 __all__ = ["FeedError", "Hit", "Warehouse"]
-_HOMES = {"FeedError": "errors", "Hit": "index.search", "Warehouse": "warehouse"}
+_HOMES = {"FeedError": "core.errors", "Hit": "stages.index.search", "Warehouse": "reading.warehouse"}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,7 +14,7 @@ from hypothesis import settings as hypothesis_settings
 
 from feed_assets import Warehouse
 from feed_assets.cli.main import main
-from feed_assets.workspace import Workspace
+from feed_assets.engine.workspace import Workspace
 from feed_assets_tests.samples import write_archive
 from feed_assets_tests.stand_ins.apify import Apify
 from feed_assets_tests.stand_ins.models import ModelServer

@@ -2,7 +2,7 @@ import re
 from pathlib import Path
 
 from feed_assets import Warehouse
-from feed_assets.reports.reference import generated_docs
+from feed_assets.cli.reference import generated_docs
 from feed_assets_tests.samples import CYCLING, write_video
 
 DOCS = Path(__file__).parents[1] / "docs"

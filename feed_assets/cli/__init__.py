@@ -1,1 +1,4 @@
-"""The `feed` command. Commands are thin, and import what they need when they run, to start quickly."""
+"""The `feed` command: parse the options, call `operations` or `Warehouse`, and print.
+
+A command imports what it calls when it runs, which saves `--help` and the light commands a third of a second.
+"""

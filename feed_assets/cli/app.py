@@ -32,7 +32,7 @@ def command(group: typer.Typer = app, **options: Any) -> Callable[[Callable[...,
 
     def register(function: Callable[..., Any]) -> Callable[..., Any]:
         def located(context: typer.Context, warehouse: _Warehouse = None, config: _Config = None, **given: Any) -> None:
-            from feed_assets.workspace import Workspace
+            from feed_assets.engine.workspace import Workspace
 
             function(Workspace.locate(warehouse or context.obj[0], config or context.obj[1]), **given)
 

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from feed_assets.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
-from feed_assets.catalogue.registry import Source, channels_of
 from feed_assets.cli.output import warn
-from feed_assets.dagster_home import abandoned_launches
-from feed_assets.pipeline.failures import open_failures
-from feed_assets.pipeline.plan import plan_channels, plan_warehouse
-from feed_assets.pipeline.run import Run, running
-from feed_assets.values import Row
-from feed_assets.workspace import Workspace
+from feed_assets.core.values import Row
+from feed_assets.engine.failures import open_failures
+from feed_assets.engine.plan import plan_channels, plan_warehouse
+from feed_assets.engine.run import Run, running
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.dagster_home import abandoned_launches
+from feed_assets.sources.registry import Source, channels_of
+from feed_assets.stages.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
 
 if TYPE_CHECKING:
     from dagster import DagsterInstance

@@ -7,11 +7,11 @@ import typer
 
 from feed_assets.cli.app import AsJson, command
 from feed_assets.cli.output import say, say_json, say_table
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 
 if TYPE_CHECKING:
-    from feed_assets.values import Row
-    from feed_assets.workspace import Workspace
+    from feed_assets.core.values import Row
+    from feed_assets.engine.workspace import Workspace
 
 _Retry = Annotated[bool, typer.Option("--retry", help="Try again what failed or got no clear answer.")]
 
@@ -40,12 +40,12 @@ def claims(
     as_json: AsJson = False,
 ) -> None:
     """Fetch the podcasts' new episodes, then extract, verify and place their claims."""
-    from feed_assets.catalogue.registry import register, registered
-    from feed_assets.claims.podcasts import podcasts_by_channel, required_model, unregistered_sources
     from feed_assets.cli.driver import conclude, driving
-    from feed_assets.pipeline.graph import routine
-    from feed_assets.pipeline.retry import redo, retry_unsettled
-    from feed_assets.sources.references import id_in
+    from feed_assets.engine.retry import redo, retry_unsettled
+    from feed_assets.sources.registry import register, registered
+    from feed_assets.sources.youtube.references import id_in
+    from feed_assets.stages.claims.podcasts import podcasts_by_channel, required_model, unregistered_sources
+    from feed_assets.stages.graph import routine
     from feed_assets.store.session import one_of
 
     _require_podcasts(workspace)
@@ -110,9 +110,9 @@ def promote(
     as_json: AsJson = False,
 ) -> None:
     """Draft and judge an edit for each topic that has enough evidence. No curated page is changed."""
-    from feed_assets.claims.podcasts import podcasts_by_channel
-    from feed_assets.claims.promotion import candidates, retry_deferred
     from feed_assets.cli.driver import conclude, driving
+    from feed_assets.stages.claims.podcasts import podcasts_by_channel
+    from feed_assets.stages.claims.promotion import candidates, retry_deferred
 
     _require_podcasts(workspace)
     if dry_run:
@@ -143,8 +143,8 @@ def promote(
 @command()
 def submit(workspace: "Workspace", retry: _Retry = False, as_json: AsJson = False) -> None:
     """Hand surviving dossiers to your governed queue, once each."""
-    from feed_assets.claims.submission import retry_unsent
     from feed_assets.cli.driver import conclude, driving
+    from feed_assets.stages.claims.submission import retry_unsent
 
     _require_podcasts(workspace)
     if not (workspace.settings.claims.submit_command or workspace.settings.claims.submit_url):

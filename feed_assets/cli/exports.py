@@ -7,10 +7,10 @@ import typer
 
 from feed_assets.cli.app import AsJson, app, command
 from feed_assets.cli.output import say, say_json, warn
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 
 if TYPE_CHECKING:
-    from feed_assets.workspace import Workspace
+    from feed_assets.engine.workspace import Workspace
 
 export = typer.Typer(help="Write files for other tools.", no_args_is_help=True)
 app.add_typer(export, name="export")
@@ -28,7 +28,7 @@ def corpus(
 ) -> None:
     """Video and channel documents for training and evaluation, split by creator, with an audit."""
     from feed_assets.cli.driver import conclude, driving
-    from feed_assets.corpus.export import export_corpus
+    from feed_assets.reading.corpus_export import export_corpus
 
     stages = {"video_documents", "channel_documents", "corpus"}
     with workspace.store.published() as db:
@@ -54,7 +54,7 @@ def corpus(
 @command(export)
 def vault(workspace: "Workspace", folder: _Folder, as_json: AsJson = False) -> None:
     """Markdown for Obsidian. Only changed pages are written, and never over one that a person edited."""
-    from feed_assets.vault.export import Vault
+    from feed_assets.stages.vault.export import Vault
 
     with workspace.store.published() as db:
         pages = Vault(db, workspace.settings, folder).write()
@@ -75,8 +75,8 @@ def transcripts(
     as_json: AsJson = False,
 ) -> None:
     """One file for each transcript."""
-    from feed_assets.store.lookup import find_channel
-    from feed_assets.transcripts.export import export_transcripts
+    from feed_assets.reading.transcript_export import export_transcripts
+    from feed_assets.sources.lookup import find_channel
 
     with workspace.store.published() as db:
         channel_id = channel and find_channel(db, channel)

@@ -9,12 +9,12 @@ import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, command
 from feed_assets.cli.output import say, say_json, warn
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 
 if TYPE_CHECKING:
-    from feed_assets.catalogue.registry import Source
-    from feed_assets.rounds.scope import Scope
-    from feed_assets.workspace import Workspace
+    from feed_assets.engine.workspace import Workspace
+    from feed_assets.operations.scope import Scope
+    from feed_assets.sources.registry import Source
 
 _SOURCES = "Files, folders, scope files, @handles, or YouTube links and ids."
 Expect = Annotated[str | None, typer.Option(help="What the channel should publish. Spending needs it.")]
@@ -83,10 +83,10 @@ def preflight(
 ) -> None:
     """Show each channel's verdict and cost forecast. No transcript is bought, now or by a later bare `feed run`."""
     given, scopes = _read_arguments(sources, expect, locals())
-    from feed_assets.catalogue.registry import register
     from feed_assets.cli.driver import conclude, driving
     from feed_assets.cli.reports import say_verdict
-    from feed_assets.gate.report import verdicts_on
+    from feed_assets.operations.verdicts import verdicts_on
+    from feed_assets.sources.registry import register
 
     stages = {"catalogue_snapshots", "preflight_verdicts"}
     with driving(workspace) as driver:
@@ -116,8 +116,8 @@ def override(
 ) -> None:
     """Approve or refuse a channel, whatever the gate said. GO allows spending on it."""
     from feed_assets.cli.driver import driving
-    from feed_assets.gate import stages
-    from feed_assets.store.lookup import find_channel
+    from feed_assets.sources.lookup import find_channel
+    from feed_assets.stages.gate import stages
 
     with driving(workspace) as driver:
         with workspace.store.transaction() as db:
@@ -132,9 +132,9 @@ def remove(
     workspace: "Workspace", source: Annotated[str, typer.Argument(help="As it was given to `feed run`.")]
 ) -> None:
     """Stop refreshing a source. Its data stays; `feed forget` erases data."""
-    from feed_assets.catalogue.registry import deactivate
     from feed_assets.cli.driver import driving
-    from feed_assets.sources.references import parse_reference
+    from feed_assets.sources.registry import deactivate
+    from feed_assets.sources.youtube.references import parse_reference
 
     refs = [str(Path(source).expanduser().resolve()), *(parse_reference(source) or ())[1:]]
     with driving(workspace), workspace.store.transaction() as db:
@@ -146,9 +146,9 @@ def remove(
 def _read_arguments(
     arguments: list[str], expect: str | None, options: dict[str, object], all_videos: bool = False
 ) -> tuple[list["Source"], list["Scope"]]:
-    from feed_assets.catalogue.registry import Source, identify
-    from feed_assets.rounds.scope import is_scope, read_scope
-    from feed_assets.settings.selection import Selection
+    from feed_assets.core.settings.selection import Selection
+    from feed_assets.operations.scope import is_scope, read_scope
+    from feed_assets.sources.registry import Source, identify
 
     filters = {name.replace("duration", "duration_s"): options[name] for name in _FILTERS if options[name] is not None}
     selection = Selection.from_values(filters, Path("options")) if filters or all_videos else None

@@ -9,7 +9,7 @@ import sys
 from feed_assets.cli import evidence, exports, ingest, reading, upkeep  # noqa: F401 - they register commands
 from feed_assets.cli.app import app
 from feed_assets.cli.output import warn
-from feed_assets.errors import FeedError, Halt, is_disk_full
+from feed_assets.core.errors import FeedError, Halt, is_disk_full
 
 
 class _ToTerminal(logging.Handler):

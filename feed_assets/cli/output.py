@@ -22,7 +22,7 @@ def say(text: object = "") -> None:
 
 
 def warn(text: object) -> None:
-    from feed_assets.secrets import redact
+    from feed_assets.core.secrets import redact
 
     typer.echo(printable(redact(str(text))), err=True)
 

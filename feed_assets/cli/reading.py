@@ -14,9 +14,9 @@ from feed_assets.cli.app import AsJson, command
 from feed_assets.cli.output import printable, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
-    from feed_assets.ask import Answer
-    from feed_assets.warehouse import Warehouse
-    from feed_assets.workspace import Workspace
+    from feed_assets.engine.workspace import Workspace
+    from feed_assets.reading.ask import Answer
+    from feed_assets.reading.warehouse import Warehouse
 
 _Channel = Annotated[str | None, typer.Option(help="Only this channel: its id, @handle or name.")]
 _Video = Annotated[str | None, typer.Option(help="Only this video.")]
@@ -28,13 +28,13 @@ _TABLE_ROWS = 1000
 
 
 def _warehouse(workspace: "Workspace") -> "Warehouse":
-    from feed_assets.warehouse import Warehouse
+    from feed_assets.reading.warehouse import Warehouse
 
     return Warehouse(workspace.root, workspace.config)
 
 
 def _say_passage(number: int, title: str, start_s: float | None, url: str | None, text: str) -> None:
-    from feed_assets.values import clock
+    from feed_assets.core.values import clock
 
     say(" ".join(f"[{number}] {title} {'' if start_s is None else clock(start_s)} {url or ''}".split()))
     say(f"    {' '.join(text.split())}")
@@ -76,7 +76,7 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
-    from feed_assets.pipeline.run import settle
+    from feed_assets.engine.run import settle
 
     warehouse = _warehouse(workspace)
     hits = warehouse.search(question, k, video, channel_id=channel, since=since, until=until)
@@ -146,15 +146,15 @@ def status(
 ) -> None:
     """Show how complete each channel is, and what has been spent."""
     from feed_assets.cli.reports import say_channels
-    from feed_assets.pipeline.run import settle
-    from feed_assets.reports.status import warehouse_status
+    from feed_assets.engine.run import settle
+    from feed_assets.reading.status import warehouse_status
 
     settle(workspace.store)
     with workspace.store.published() as db:
         report = warehouse_status(db, workspace.settings.budget.month_usd)
         if html or page:
-            from feed_assets.files import write_whole
-            from feed_assets.reports.page import status_page
+            from feed_assets.core.files import write_whole
+            from feed_assets.reading.status_page import status_page
 
             write_whole(page := page or Path("status.html"), status_page(db, report))
             warn(f"Wrote {page}")
@@ -181,7 +181,7 @@ def evaluate(
     as_json: AsJson = False,
 ) -> None:
     """Score search on your own labelled questions."""
-    from feed_assets.corpus.evaluation import compare_documents, hit_rate, read_questions
+    from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
 
     warehouse, labelled = _warehouse(workspace), read_questions(questions)
     result = hit_rate(warehouse, labelled, mode)
@@ -201,6 +201,6 @@ def evaluate(
 @command()
 def mcp(workspace: "Workspace") -> None:
     """Serve search, transcripts, names, status and read-only SQL to agents, over stdio."""
-    from feed_assets.mcp_server import serve
+    from feed_assets.servers.mcp import serve
 
     serve(_warehouse(workspace))

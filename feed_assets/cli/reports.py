@@ -1,7 +1,7 @@
 """Statuses and verdicts, as text."""
 
 from feed_assets.cli.output import say, say_table
-from feed_assets.values import Row
+from feed_assets.core.values import Row
 
 _HEADLINE_STAGES = {"catalogue_snapshots": "catalogue", "transcripts": "captions", "lancedb_index": "index"}
 _CHANNELS_SHOWN = 30

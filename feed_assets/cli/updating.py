@@ -1,19 +1,19 @@
 """One pass of `feed run`."""
 
-from feed_assets.catalogue.registry import Source, channels_of, register, registered
 from feed_assets.cli.driver import Driver, conclude, driving
 from feed_assets.cli.output import say, say_json, warn
 from feed_assets.cli.reports import say_channels
-from feed_assets.errors import FeedError
-from feed_assets.money.ledger import run_spend
-from feed_assets.pipeline.graph import routine
-from feed_assets.pipeline.retry import retry_unsettled
-from feed_assets.reports.status import channel_status
-from feed_assets.rounds.progress import Round
-from feed_assets.rounds.scope import Scope
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import Row
+from feed_assets.engine.retry import retry_unsettled
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.rounds import Round
+from feed_assets.operations.scope import Scope
+from feed_assets.reading.status import channel_status
+from feed_assets.services.ledger import run_spend
+from feed_assets.sources.registry import Source, channels_of, register, registered
+from feed_assets.stages.graph import routine
 from feed_assets.store.session import one_of
-from feed_assets.values import Row
-from feed_assets.workspace import Workspace
 
 
 def update_and_report(

@@ -10,17 +10,17 @@ import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, app, command
 from feed_assets.cli.output import say, say_json, say_table, warn
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 
 if TYPE_CHECKING:
-    from feed_assets.workspace import Workspace
+    from feed_assets.engine.workspace import Workspace
 
 
 @app.command()
 def init(context: typer.Context, config: Annotated[Path | None, typer.Option(help="Else ./feed.yaml.")] = None) -> None:
     """Write a feed.yaml in which every setting is explained."""
-    from feed_assets.files import write_whole
-    from feed_assets.reports.reference import settings_template
+    from feed_assets.cli.reference import settings_template
+    from feed_assets.core.files import write_whole
 
     path = Path(config or context.obj[1] or os.environ.get("FEED_CONFIG") or "feed.yaml")
     if path.exists():
@@ -32,8 +32,8 @@ def init(context: typer.Context, config: Annotated[Path | None, typer.Option(hel
 @command()
 def doctor(workspace: "Workspace", as_json: AsJson = False) -> None:
     """Check the settings, yt-dlp, the models and the warehouse. It spends nothing."""
-    from feed_assets.reports.doctor import examine
-    from feed_assets.secrets import redact
+    from feed_assets.core.secrets import redact
+    from feed_assets.operations.doctor import examine
 
     results = [result | {"detail": redact(result["detail"])} for result in examine(workspace)]
     if as_json:
@@ -82,8 +82,8 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase a channel or a video from the whole warehouse, for good. Spend totals stay."""
-    from feed_assets import forget as erasure
-    from feed_assets.pipeline.run import running, settle
+    from feed_assets.engine.run import running, settle
+    from feed_assets.operations import forget as erasure
 
     settle(workspace.store)
     with workspace.store.published() as db:

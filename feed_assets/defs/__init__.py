@@ -1,1 +1,1 @@
-"""The only code that imports Dagster. Assets here are thin: the stages do the work."""
+"""Dagster's assets, checks, jobs and schedules. They are thin, and call `operations` to do the work."""

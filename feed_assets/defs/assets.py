@@ -12,14 +12,14 @@ from typing import Any
 
 import dagster as dg
 
+from feed_assets.core.secrets import redact
 from feed_assets.defs.checks import check_results, check_specs
 from feed_assets.defs.partitions import CHANNELS
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.pipeline.engine import Report, run_stage
-from feed_assets.pipeline.graph import stages
-from feed_assets.pipeline.run import Run, log, running
-from feed_assets.pipeline.stage import Stage, Status
-from feed_assets.secrets import redact
+from feed_assets.engine.run import Run, log, running
+from feed_assets.engine.runner import Report, run_stage
+from feed_assets.engine.stage import Stage, Status
+from feed_assets.stages.graph import stages
 
 BUDGET_TAG = "feed/budget_id"
 _PARTITIONED = [stage for stage in stages().values() if stage.is_partitioned]

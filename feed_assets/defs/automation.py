@@ -2,13 +2,13 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from feed_assets.catalogue.registry import channels_of, registered
-from feed_assets.claims.podcasts import podcasts_by_channel
 from feed_assets.defs.jobs import update_channel, weekly_claims
 from feed_assets.defs.launch import fail_abandoned_runs
 from feed_assets.defs.partitions import sync_partitions
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.pipeline.run import live_run_ids, settle
+from feed_assets.engine.run import live_run_ids, settle
+from feed_assets.sources.registry import channels_of, registered
+from feed_assets.stages.claims.podcasts import podcasts_by_channel
 
 
 @dg.sensor(job=update_channel, minimum_interval_seconds=15, default_status=dg.DefaultSensorStatus.RUNNING)

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import dagster as dg
 
-from feed_assets.pipeline.graph import stages
-from feed_assets.pipeline.run import Run
-from feed_assets.reports import checks
+from feed_assets.engine.run import Run
+from feed_assets.operations import checks
+from feed_assets.stages.graph import stages
 
 _SOUNDNESS = {
     ("transcripts", "unique_keys"): checks.unique_keys,

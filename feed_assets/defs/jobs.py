@@ -5,17 +5,17 @@ import getpass
 import dagster as dg
 from pydantic import Field
 
-from feed_assets.catalogue.refresh import refresh
-from feed_assets.catalogue.registry import Source, channels_of, identify, register
+from feed_assets.core.errors import FeedError
+from feed_assets.core.settings.selection import Selection
 from feed_assets.defs.partitions import sync_partitions
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.errors import FeedError
-from feed_assets.gate.stages import override
-from feed_assets.pipeline.failures import open_failures
-from feed_assets.pipeline.graph import routine, stages
-from feed_assets.pipeline.run import running
-from feed_assets.settings.selection import Selection
-from feed_assets.store.lookup import find_channel
+from feed_assets.engine.failures import open_failures
+from feed_assets.engine.run import running
+from feed_assets.sources.lookup import find_channel
+from feed_assets.sources.registry import Source, channels_of, identify, register
+from feed_assets.stages.catalogue.refresh import refresh
+from feed_assets.stages.gate.stages import override
+from feed_assets.stages.graph import routine, stages
 
 update_channel = dg.define_asset_job(
     "update_channel",

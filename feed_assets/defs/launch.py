@@ -8,13 +8,13 @@ from uuid import uuid4
 
 import dagster as dg
 
-from feed_assets.concurrency import chunks
-from feed_assets.dagster_home import abandoned_launches, prepared_home
+from feed_assets.core.concurrency import chunks
 from feed_assets.defs.assets import BUDGET_TAG, channel_stages, warehouse_stages
 from feed_assets.defs.partitions import sync_partitions
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.pipeline.run import Run
-from feed_assets.workspace import Workspace
+from feed_assets.engine.run import Run
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.dagster_home import abandoned_launches, prepared_home
 
 # Each holds a lock file open.
 _CHANNELS_A_RUN = 200

@@ -2,7 +2,7 @@
 
 import dagster as dg
 
-from feed_assets.workspace import Workspace
+from feed_assets.engine.workspace import Workspace
 
 CHANNELS = dg.DynamicPartitionsDefinition(name="channels")
 

@@ -6,7 +6,7 @@ import duckdb
 from dagster_duckdb import DuckDBResource
 from pydantic import Field
 
-from feed_assets.workspace import Workspace
+from feed_assets.engine.workspace import Workspace
 
 
 class WarehouseResource(DuckDBResource):

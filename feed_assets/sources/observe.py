@@ -1,15 +1,12 @@
 """Store observations whole, then bring `videos` and `channels` up to date with them."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
-from typing import Any
 
-from feed_assets.errors import FeedError
-from feed_assets.files import MAX_NESTING
+from feed_assets.core.values import Row, digest, now, to_json
 from feed_assets.sources.records import LOCAL_PREFIX, Observation, VideoFacts
 from feed_assets.store.session import Json, Session, one_of
 from feed_assets.store.tables.catalogue import VIDEOS
@@ -20,38 +17,12 @@ from feed_assets.store.tables.observations import (
     VIDEO_FACTS,
     VIDEO_OBSERVATIONS,
 )
-from feed_assets.values import Row, digest, now, to_json
 
-_PRIVATE_KEYS = frozenset({"cookies", "http_headers", "__x_forwarded_for_ip", "po_token", "authorization"})
-_SIGNED_URL = re.compile(
-    r"https?://(?:[\w.-]+\.googlevideo\.com/|\S*[?&](?:signature|sig|sigh|lsig|pot|key|token)=)\S*"
-)
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-_PROSE_KEYS = frozenset({"description", "text", "title", "channelDescription", "data"})
 # A flag describes the value of the observation that it came with.
 _FLAG_OF = {"is_view_count_rounded": "view_count", "is_published_at_approximate": "published_at"}
 _NEWEST = "(observed_at, received_at, observation_id)"
 _IS_REAL_CHANNEL = f"not starts_with(channel_id, '{LOCAL_PREFIX}')"
 _CHANGING_FACTS = frozenset({"view_count", "like_count", "live_status", "availability"})
-
-
-def sanitized(value: Any, key: str = "text", depth: int = 0) -> Any:
-    """A payload without cookies, signed links, or characters that a database can't hold."""
-    if isinstance(value, str):
-        if key not in _PROSE_KEYS and _SIGNED_URL.fullmatch(value):
-            return "[signed link removed]"
-        return _UNSTORABLE.sub("", value)
-    if depth > MAX_NESTING:
-        raise FeedError(f"nested more than {MAX_NESTING} levels deep")
-    if isinstance(value, dict):
-        return {
-            sanitized(str(name)): sanitized(item, name, depth + 1)
-            for name, item in value.items()
-            if name not in _PRIVATE_KEYS
-        }
-    if isinstance(value, list | tuple):
-        return [sanitized(item, key, depth + 1) for item in value]
-    return value
 
 
 @dataclass

@@ -1,1 +1,4 @@
-"""DuckDB and LanceDB access, with every table declared once."""
+"""The warehouse's files: tables, views and migrations in DuckDB, and the LanceDB table.
+
+Each table is declared once. What fills it belongs in `sources` or `stages`.
+"""

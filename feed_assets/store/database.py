@@ -16,7 +16,7 @@ from urllib.parse import quote
 import duckdb
 from filelock import FileLock, Timeout
 
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 from feed_assets.store import schema
 from feed_assets.store.session import Session, literal
 

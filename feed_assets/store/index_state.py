@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from feed_assets.files import write_whole
-from feed_assets.values import Row
+from feed_assets.core.files import write_whole
+from feed_assets.core.values import Row
 
 FILE_NAME = "state.json"
 

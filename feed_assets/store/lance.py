@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
+from feed_assets.core.values import Row
 from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
 from feed_assets.store.lance_import import import_lancedb
 from feed_assets.store.session import one_of
-from feed_assets.values import Row
 
 if TYPE_CHECKING:
     import pyarrow as pa

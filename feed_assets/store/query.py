@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import duckdb
 
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 from feed_assets.store.database import Store
 from feed_assets.store.session import Session
 

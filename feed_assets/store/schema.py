@@ -7,11 +7,11 @@ from functools import cache
 from graphlib import TopologicalSorter
 from pathlib import Path
 
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import digest
 from feed_assets.store import tables as declarations
 from feed_assets.store.declare import Table, View
 from feed_assets.store.session import Session, literal
-from feed_assets.values import digest
 
 # MIGRATIONS[n] takes a file from version n - 1 to n. A new file is made straight from the declarations.
 # New tables, views and comments need no migration; a changed or removed column does.

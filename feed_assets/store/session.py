@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from feed_assets.core.values import Row, to_json
 from feed_assets.store.declare import Table
-from feed_assets.values import Row, to_json
 
 if TYPE_CHECKING:
     import pyarrow as pa

@@ -4,7 +4,7 @@ import re
 from itertools import pairwise
 from typing import NamedTuple
 
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
 from feed_assets.sources.captions.segment import Segment, tidy
 
 _TIME = r"((?:\d{1,3}:){1,2}\d{1,2}(?:[.,]\d{1,9})?)"

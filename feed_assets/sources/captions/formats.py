@@ -4,12 +4,12 @@ import json
 import unicodedata
 from typing import Any, NamedTuple
 
-from feed_assets.errors import FeedError
+from feed_assets.core.errors import FeedError
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import Row, parse_seconds
 from feed_assets.sources.captions.cues import read_cues
 from feed_assets.sources.captions.markdown import read_markdown
 from feed_assets.sources.captions.segment import Segment, tidy, without_overlap
-from feed_assets.sources.observe import sanitized
-from feed_assets.values import Row, parse_seconds
 
 FILE_FORMATS = frozenset({"vtt", "srt", "json3", "md", "ass", "ssa", "ttml"})
 

@@ -2,10 +2,10 @@
 
 import re
 
-from feed_assets.errors import FeedError
-from feed_assets.files import parse_yaml
+from feed_assets.core.errors import FeedError
+from feed_assets.core.files import parse_yaml
+from feed_assets.core.values import Row, parse_seconds
 from feed_assets.sources.captions.segment import Segment, speaking_time, tidy, without_overlap
-from feed_assets.values import Row, parse_seconds
 
 _FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _TRANSCRIPT_HEADING = re.compile(r"^#{1,6} +(?:full +)?transcript:?[ \t]*$", re.IGNORECASE | re.MULTILINE)

@@ -4,15 +4,15 @@ import re
 from collections.abc import Generator, Sequence
 from zoneinfo import ZoneInfo
 
-from feed_assets.pipeline.run import Run
-from feed_assets.secrets import secret
-from feed_assets.sources.observe import sanitized
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.secrets import secret
+from feed_assets.core.values import Row, now, parse_count, parse_seconds, parse_time
+from feed_assets.engine.run import Run
 from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts, watch_url
-from feed_assets.sources.references import Reference
 from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.sources.youtube.feed import Page
+from feed_assets.sources.youtube.references import Reference
 from feed_assets.store.tables.live import API_QUOTA
-from feed_assets.values import Row, now, parse_count, parse_seconds, parse_time
 
 SOURCE = "youtube-data-api"
 IDS_A_CALL = 50

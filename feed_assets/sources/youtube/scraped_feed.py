@@ -6,15 +6,15 @@ from typing import Any
 
 from yt_dlp.networking import Request
 
-from feed_assets.pipeline.run import Run
-from feed_assets.sources.observe import sanitized
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import Row, now
+from feed_assets.engine.run import Run
 from feed_assets.sources.records import Observation
-from feed_assets.sources.rows import read_row
 from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.sources.youtube.feed import Page
 from feed_assets.sources.youtube.raw_pages import inspect_page, reply_data, stated_video_count
+from feed_assets.sources.youtube.rows import read_row
 from feed_assets.sources.youtube.session import Downloader, Downloaders
-from feed_assets.values import Row, now
 
 _MAX_REDIRECTS = 3
 # A feed that only ever points onwards would never hand control back.

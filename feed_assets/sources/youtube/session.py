@@ -12,11 +12,11 @@ from yt_dlp.extractor.youtube import YoutubeIE, YoutubeTabIE
 from yt_dlp.networking import Request, Response
 from yt_dlp.utils import YoutubeDLError
 
-from feed_assets.files import read_text
-from feed_assets.pipeline.run import Run
-from feed_assets.secrets import secret
+from feed_assets.core.files import read_text
+from feed_assets.core.secrets import secret
+from feed_assets.core.values import parse_seconds
+from feed_assets.engine.run import Run
 from feed_assets.sources.youtube.faults import YouTubeFault
-from feed_assets.values import parse_seconds
 
 
 class _Log:

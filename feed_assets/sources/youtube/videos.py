@@ -3,16 +3,16 @@
 import time
 from typing import NamedTuple
 
-from feed_assets.errors import FeedError
-from feed_assets.pipeline.run import Run
+from feed_assets.core.errors import FeedError
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import Row, now
+from feed_assets.engine.run import Run
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.sources.captions.languages import base_language, preference
-from feed_assets.sources.observe import sanitized
 from feed_assets.sources.records import Observation, Track, watch_url
-from feed_assets.sources.rows import read_row
 from feed_assets.sources.youtube.faults import YouTubeFault
+from feed_assets.sources.youtube.rows import read_row
 from feed_assets.sources.youtube.session import Downloaders
-from feed_assets.values import Row, now
 
 BLOCKS_IN_A_ROW = 3
 # Caption links are signed for about six hours.

@@ -1,0 +1,115 @@
+"""A run: who it is, whether it is alive, and what happens when it ends."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+from uuid import uuid4
+
+from feed_assets.engine.workspace import Workspace
+from feed_assets.store.database import Store, is_held
+from feed_assets.store.session import one_of
+
+if TYPE_CHECKING:
+    from feed_assets.core.settings import Settings
+
+T = TypeVar("T")
+log = logging.getLogger("feed_assets")
+# While other runs go on, copies for analysts take at most about this share of the time.
+PUBLISHING_SHARE = 0.05
+_COPIED_BYTES_A_SECOND = 300e6
+
+
+@dataclass
+class Run:
+    workspace: Workspace
+    run_id: str
+    budget_id: str
+    channel_ids: Sequence[str] | None
+    _shared: dict[object, Any] = field(default_factory=dict)
+    _sharing: threading.RLock = field(default_factory=threading.RLock)
+
+    @classmethod
+    def aside(cls, workspace: Workspace) -> "Run":
+        """For a search or a question. What it spends is on the ledger at once, and in the next copy."""
+        run_id = str(uuid4())
+        return cls(workspace, run_id, run_id, None)
+
+    @property
+    def settings(self) -> "Settings":
+        return self.workspace.settings
+
+    @property
+    def store(self) -> Store:
+        return self.workspace.store
+
+    def shared(self, make: Callable[["Run"], T]) -> T:
+        """`make(run)`, built once a run: a client, a probe's result, a model."""
+        with self._sharing:
+            if make not in self._shared:
+                self._shared[make] = make(self)
+            return self._shared[make]
+
+
+@contextmanager
+def running(
+    workspace: Workspace,
+    channel_ids: Sequence[str] | None = None,
+    run_id: str | None = None,
+    budget_id: str | None = None,
+) -> Iterator[Run]:
+    """Wrap anything that writes. However it ends, analysts then see what it committed.
+
+    Runs on the same channel take turns, so that no work is done or bought twice.
+    """
+    store = workspace.store
+    run_id = run_id or str(uuid4())
+    with store.transaction():
+        pass  # A warehouse from a newer version is refused here, before any lock file is made.
+    try:
+        with ExitStack() as locks:
+            with store.lock("runs"):
+                locks.enter_context(store.lock(f"run-{run_id}"))
+            for channel_id in sorted(channel_ids or ()):
+                locks.enter_context(store.lock(f"channel-{channel_id}"))
+            yield Run(workspace, run_id, budget_id or run_id, channel_ids)
+    finally:
+        live_run_ids(store)  # Sweeps this run's lock away.
+        settle(store)
+
+
+def live_run_ids(store: Store) -> list[str]:
+    """A run holds a lock named for it. Those of runs that have ended or died are swept away."""
+    live = []
+    with store.lock("runs"):
+        for path in (store.private / "locks").glob("run-*.lock"):
+            if is_held(store.lock(path.stem)):
+                live.append(path.stem.removeprefix("run-"))
+            else:
+                path.unlink(missing_ok=True)
+    return live
+
+
+def settle(store: Store) -> None:
+    """Clear what dead runs left in progress, and publish. The last run to end always publishes."""
+    if not store.has_unpublished_changes:
+        return
+    with store.transaction() as db:
+        live = live_run_ids(store)
+        abandoned = f"status = 'in_progress' and not {one_of('run_id', live)}"
+        if db.value(f"select count(*) from completeness where {abandoned}"):
+            db.execute(
+                "update completeness set status = 'partial', updated_at = now(), "
+                f"reason = 'the run was interrupted; the next one continues' where {abandoned}"
+            )
+    if not live or _copy_is_due(store):
+        store.publish()
+
+
+def _copy_is_due(store: Store) -> bool:
+    last_copy = store.published_path if store.published_path.exists() else store.path
+    copy_s = 0.25 + store.path.stat().st_size / _COPIED_BYTES_A_SECOND
+    return time.time() - last_copy.stat().st_mtime > copy_s / PUBLISHING_SHARE

@@ -1,0 +1,52 @@
+"""One warehouse folder with its settings: what every capability is handed."""
+
+import os
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from weakref import WeakValueDictionary
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.secrets import load_env_file
+from feed_assets.store.database import Store
+
+if TYPE_CHECKING:
+    from feed_assets.core.settings import Settings
+
+# One for each warehouse in a process, so that its threads share a connection.
+_stores: WeakValueDictionary[Path, Store] = WeakValueDictionary()
+
+
+@dataclass(frozen=True)
+class Workspace:
+    root: Path
+    config: Path | None = None
+    # Settings that one command's options replace.
+    overrides: dict[str, Any] = field(default_factory=dict)
+
+    @classmethod
+    def locate(cls, warehouse: str | Path | None = None, config: str | Path | None = None) -> "Workspace":
+        """Arguments win over FEED_WAREHOUSE and FEED_CONFIG, which win over the current folder."""
+        load_env_file(Path(".env"))
+        root = Path(warehouse or os.environ.get("FEED_WAREHOUSE") or "warehouse").expanduser().resolve()
+        if root.is_file():
+            raise FeedError(f"{root} is a file. The warehouse is a folder, the one that holds feed.duckdb")
+        named = config or os.environ.get("FEED_CONFIG")
+        path = Path(named or "feed.yaml").expanduser().resolve()
+        if not path.is_file():
+            if named:
+                raise FeedError(f"The settings file {path} doesn't exist. `feed init` writes one")
+            return cls(root)
+        load_env_file(path.with_name(".env"))
+        return cls(root, path)
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from feed_assets.core.settings import load_settings
+
+        return load_settings(self.config, self.overrides)
+
+    @cached_property
+    def store(self) -> Store:
+        return _stores.setdefault(self.root, Store(self.root))

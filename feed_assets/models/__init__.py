@@ -1,1 +1,0 @@
-"""One client for every language model, on the `openai` library."""

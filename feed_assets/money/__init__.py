@@ -1,1 +1,0 @@
-"""Every paid call goes through here."""

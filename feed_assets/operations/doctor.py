@@ -1,0 +1,106 @@
+"""A check of the set-up and the warehouse. It spends nothing."""
+
+import shutil
+from collections.abc import Callable, Iterator
+from datetime import UTC, datetime
+from functools import partial
+from typing import get_args
+
+from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.secrets import secret
+from feed_assets.core.settings.models import Model, Task
+from feed_assets.core.values import Row, now
+from feed_assets.engine.run import Run
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations import checks
+from feed_assets.operations.checks import Finding
+from feed_assets.store.lance import LanceIndex
+
+_STALE_YT_DLP_DAYS = 90
+
+
+def examine(workspace: Workspace) -> Iterator[Row]:
+    """Each result is ok, warning or failed."""
+    yield (
+        read := _tried("settings", lambda: Finding(bool(workspace.settings), str(workspace.config or "the defaults")))
+    )
+    if read["result"] != "ok":
+        return
+    run = Run.aside(workspace)
+    yield _tried("keys", partial(_keys, run))
+    yield _tried("yt-dlp", _yt_dlp_age, "warning")
+    yield _tried("JavaScript runtime", _javascript, "warning")
+    yield _tried("embedding model", partial(_embedding, run))
+    models = {(m.model, *m.urls): m for m in map(run.settings.models.of, get_args(Task)) if m}
+    for model in models.values():
+        yield _tried(f"model {model.model}", partial(_language_model, model))
+    if not workspace.store.path.exists() and not workspace.store.published_path.exists():
+        yield {"check": "warehouse", "result": "warning", "detail": f"{workspace.root} is empty; start with `feed run`"}
+        return
+    for check in (_index_files, checks.unique_keys, checks.index_agrees, checks.few_fragments, checks.spend_within_cap):
+        yield _tried(check.__name__.strip("_").replace("_", " "), partial(check, run))
+
+
+def _tried(name: str, check: Callable[[], Finding], otherwise: str = "failed") -> Row:
+    try:
+        finding = check()
+    except (FeedError, Halt) as error:
+        finding = Finding(False, str(error))
+    except Exception as error:
+        finding = Finding(False, f"{type(error).__name__}: {str(error)[:300]}")
+    return {"check": name, "result": "ok" if finding.passed else otherwise, "detail": finding.detail}
+
+
+def _keys(run: Run) -> Finding:
+    settings = run.settings
+    needed = {
+        "APIFY_TOKEN": "apify" in settings.transcripts.providers,
+        "PERPLEXITY_API_KEY": settings.claims.verifier,
+        "PINECONE_API_KEY": settings.archive.index,
+    }
+    missing = [name for name, is_needed in needed.items() if is_needed and not secret(name)]
+    if settings.youtube.cookies and not settings.youtube.cookies.is_file():
+        return Finding(False, f"the cookie file {settings.youtube.cookies} doesn't exist")
+    return Finding(not missing, f"set {', '.join(missing)} in .env" if missing else "none is missing")
+
+
+def _yt_dlp_age() -> Finding:
+    from yt_dlp.version import __version__ as version
+
+    age = now() - datetime.strptime(version[:10], "%Y.%m.%d").replace(tzinfo=UTC)
+    is_recent = age.days < _STALE_YT_DLP_DAYS
+    return Finding(is_recent, version if is_recent else f"{version} is {age.days} days old; pip install -U yt-dlp")
+
+
+def _javascript() -> Finding:
+    found = shutil.which("deno")
+    return Finding(bool(found), found or "no Deno. Listing and captions work without it, but yt-dlp advises it")
+
+
+def _embedding(run: Run) -> Finding:
+    from feed_assets.services.embedding.embedder import Embedder
+
+    embedder = Embedder(run)
+    embedder.check()
+    if embedder.settings.price:
+        return Finding(True, f"{embedder.settings.model} is paid, so it wasn't called")
+    return Finding(True, f"{embedder.settings.model}, {len(embedder.query('a test'))} dimensions")
+
+
+def _language_model(model: Model) -> Finding:
+    from feed_assets.services.chat import first_that_answers
+
+    url, client = first_that_answers(model)
+    offered = {found.id.removeprefix("models/").removesuffix(":latest") for found in client.models.list(timeout=10)}
+    is_offered = (model.model or "").removesuffix(":latest") in offered
+    return Finding(is_offered, f"{url} {'has' if is_offered else 'answers, but does not list'} it")
+
+
+def _index_files(run: Run) -> Finding:
+    index = LanceIndex(run.workspace.root)
+    with run.store.lock("index"):
+        state = index.state()
+        is_damaged = state is not None and state.is_damaged(index.folder)
+    return Finding(
+        not is_damaged, "some are missing or cut short; `feed run` rebuilds them" if is_damaged else "intact"
+    )

@@ -1,1 +1,0 @@
-"""Work is a difference: stages say what they need, and one engine does what is missing."""

@@ -1,1 +1,0 @@
-"""What the warehouse says about itself: status, checks and the data dictionary."""

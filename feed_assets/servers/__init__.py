@@ -1,0 +1,1 @@
+"""Servers that offer `Warehouse` to other programs. They hold no query of their own."""

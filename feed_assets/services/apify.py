@@ -1,0 +1,224 @@
+"""Apify actor runs that are paid for at most once.
+
+Starting an actor has no idempotency key. So the intent is stored first, the start is never retried, and
+after a crash or an unclear reply the run is found by its input and adopted.
+"""
+
+import json
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
+from typing import Any, ClassVar
+
+from feed_assets.core.errors import Halt
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.secrets import required_secret
+from feed_assets.core.values import Row, now
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import Fault, Item, Outcome, Stage, State
+from feed_assets.engine.workspace import Workspace
+from feed_assets.services.ledger import ROUNDING_USD, Ledger
+from feed_assets.store.session import Session, literal, one_of
+from feed_assets.store.tables.live import ACTOR_RUNS, PURCHASES
+
+_ENDED = ("SUCCEEDED", "FAILED", "TIMED-OUT", "ABORTED")
+_RUN_TIMEOUT = timedelta(hours=1)
+_CLOCK_SKEW = timedelta(minutes=10)
+_LOOKS_AFTER_UNCLEAR_START = (0.5, 2.0)
+
+Results = dict[str, tuple[str, str | None]]
+
+
+@dataclass(frozen=True)
+class Actor:
+    name: str
+    stage: str
+    # Stores a dataset's rows, and returns each item's result and detail. Items that it omits are missing.
+    collect: Callable[[Session, Run, str, list[str], list[Row]], Results]
+
+
+def awaiting_adoption(item: Item) -> Outcome:
+    detail = "an Apify run may have been started for it; later runs look for that before buying anything"
+    return Outcome(item, state=State.DEFERRED, detail=detail, retry_at=now(), faults=[Fault("unresolved", detail)])
+
+
+class ActorStage(Stage):
+    """Before and after its work, it adopts, collects and settles its actor's open runs."""
+
+    actor: ClassVar[Actor]
+    item_column = None
+    is_gated = True
+
+    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+        return db.column(f"select distinct channel_id {self._open_runs()}")
+
+    def prepare(self, run: Run) -> None:
+        self.finish(run)
+
+    def finish(self, run: Run) -> None:
+        # The run's channel locks keep other runs off these.
+        with run.store.transaction() as db:
+            intents = db.rows(f"{self._open_runs()} and {one_of('channel_id', run.channel_ids or ())}")
+        for intent in intents:
+            run.shared(Apify).finish(self.actor, intent)
+
+    def _open_runs(self) -> str:
+        return f"from actor_runs where actor = {literal(self.actor.name)} and state not in ('settled', 'abandoned')"
+
+
+class Apify:
+    def __init__(self, run: Run) -> None:
+        from apify_client import ApifyClient
+
+        self._run, self._settings = run, run.settings.apify
+        token = required_secret("APIFY_TOKEN", "Apify")
+        self._reader = ApifyClient(token, api_url=self._settings.api_url, max_retries=3)
+        self._starter = ApifyClient(token, api_url=self._settings.api_url, max_retries=0)
+
+    def intend(self, actor: Actor, channel_id: str, item_ids: Sequence[str], run_input: Row, usd: float) -> Row:
+        """Reserve, and record what is about to be bought."""
+        usd = round(max(usd + self._settings.usd_per_start, self._settings.minimum_cap_usd), 6)
+        with self._run.store.transaction() as db:
+            key = {
+                "spend_id": Ledger(self._run).reserve("apify", actor.stage, usd, channel_id),
+                "channel_id": channel_id,
+            }
+            intent = key | {"actor": actor.name, "input": run_input, "state": "intended", "intended_at": now()}
+            db.insert(ACTOR_RUNS, [intent])
+            is_video = "urls" in run_input
+            db.insert(PURCHASES, [key | {"item_id": i, "video_id": i if is_video else None} for i in item_ids])
+        return intent | {"usd": usd}
+
+    def buy(self, actor: Actor, intent: Row, item_count: int) -> None:
+        """Start the intended run and store its dataset. Its charge is settled by `finish`."""
+        from apify_client.errors import ApifyApiError
+
+        try:
+            started = self._starter.actor(actor.name).start(
+                run_input=intent["input"],
+                max_total_charge_usd=Decimal(str(intent["usd"])),
+                max_items=item_count,
+                run_timeout=_RUN_TIMEOUT,
+            )
+            run_id: str | None = started.id
+        except Exception as error:
+            if isinstance(error, ApifyApiError) and error.status_code < 500 and error.status_code != 408:
+                self._abandon(intent)
+                raise _refusal(error) from error
+            run_id = self._look_for(intent, _LOOKS_AFTER_UNCLEAR_START)
+            if run_id is None:
+                raise Halt(
+                    "outage", f"Apify gave no clear answer to a start ({error}); a later run looks for it first"
+                ) from error
+        assert run_id
+        self._update(intent, state="started", apify_run_id=run_id)
+        self._collect(actor, intent)
+
+    def finish(self, actor: Actor, intent: Row) -> None:
+        if intent["state"] == "intended":
+            if run_id := self._look_for(intent | {"input": json.loads(intent["input"])}, (0,)):
+                self._update(intent, state="started", apify_run_id=run_id)
+            elif (now() - intent["intended_at"]).total_seconds() >= self._settings.adoption_wait_s:
+                self._abandon(intent)
+        if intent["state"] == "started":
+            self._collect(actor, intent)
+        if intent["state"] == "collected":
+            self._settle(intent)
+
+    def _look_for(self, intent: Row, waits_s: Sequence[float]) -> str | None:
+        with self._run.store.transaction() as db:
+            claimed = set(db.column("select apify_run_id from actor_runs"))
+        for wait_s in waits_s:
+            time.sleep(wait_s)
+            with _reading():
+                runs = self._reader.actor(intent["actor"]).runs()
+                for found in runs.iterate(desc=True, started_after=intent["intended_at"] - _CLOCK_SKEW):
+                    if found.id not in claimed:
+                        record = self._reader.key_value_store(found.default_key_value_store_id).get_record("INPUT")
+                        # Apify adds the actor's defaults to the input.
+                        given = (record or {}).get("value")
+                        if isinstance(given, dict) and all(given.get(k) == v for k, v in intent["input"].items()):
+                            return str(found.id)
+        return None
+
+    def _collect(self, actor: Actor, intent: Row) -> None:
+        from apify_client.errors import NotFoundError
+
+        with _reading():
+            ended = self._reader.run(intent["apify_run_id"]).wait_for_finish(wait_duration=_RUN_TIMEOUT * 1.1)
+            if ended and ended.status not in _ENDED:
+                raise Halt("outage", f"the Apify run {ended.id} hasn't ended; a later run collects it")
+            try:
+                # An aborted run's rows are paid for too.
+                rows = list(self._reader.dataset(ended.default_dataset_id).iterate_items()) if ended else None
+            except NotFoundError:
+                rows = None
+        with self._run.store.transaction() as db:
+            purchases = db.rows("from purchases where spend_id = $id", id=intent["spend_id"])
+            item_ids = [purchase["item_id"] for purchase in purchases]
+            results = actor.collect(db, self._run, intent["channel_id"], item_ids, sanitized(rows or []))
+            status = ended.status if ended else "EXPIRED"
+            absent = ("missing", f"the run ended {status} with no row for it")
+            if rows is None:
+                absent = ("missing_but_billed", "its dataset expired before it was read")
+            for purchase in purchases:
+                purchase["result"], purchase["detail"] = results.get(purchase["item_id"], absent)
+            db.upsert(PURCHASES, purchases)
+            self._update(intent, state="collected", status=status, collected_at=now())
+
+    def _settle(self, intent: Row) -> None:
+        """The first figure is provisional, so the reservation stands until the charge has been read again."""
+        time.sleep(max(0, self._settings.settle_after_s - (now() - intent["collected_at"]).total_seconds()))
+        with _reading():
+            final = self._reader.run(intent["apify_run_id"]).get()
+        with self._run.store.transaction() as db:
+            reserved = db.value("select reserved_usd from spend where spend_id = $id", id=intent["spend_id"])
+            charged = reserved if final is None or final.usage_total_usd is None else final.usage_total_usd
+            Ledger(self._run).settle(intent["spend_id"], charged)
+            if self._charged_for_more_than_arrived(db, intent, final, charged):
+                db.execute(
+                    "update purchases set result = 'missing_but_billed' where spend_id = $id and result = 'missing'",
+                    id=intent["spend_id"],
+                )
+            self._update(intent, state="settled")
+
+    def _charged_for_more_than_arrived(self, db: Session, intent: Row, final: Any, charged: float) -> bool:
+        arrived = db.value(
+            "select count(*) from purchases where spend_id = $id and result in ('done', 'empty')", id=intent["spend_id"]
+        )
+        events = final and final.charged_event_counts
+        if events:
+            return bool(max((n for name, n in events.items() if "start" not in name), default=0) > arrived)
+        return bool(charged > arrived * self._settings.usd_per_transcript + self._settings.usd_per_start + ROUNDING_USD)
+
+    def _abandon(self, intent: Row) -> None:
+        with self._run.store.transaction() as db:
+            Ledger(self._run).settle(intent["spend_id"], 0)
+            db.delete(PURCHASES, "spend_id", [intent["spend_id"]])
+            self._update(intent, state="abandoned")
+
+    def _update(self, intent: Row, **changes: Any) -> None:
+        with self._run.store.transaction() as db:
+            assignments = ", ".join(f"{name} = ${name}" for name in changes)
+            db.execute(f"update actor_runs set {assignments} where spend_id = $id", id=intent["spend_id"], **changes)
+        intent.update(changes)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        yield
+    except Halt:
+        raise
+    except Exception as error:
+        raise Halt("outage", f"Apify can't be read ({error}); a later run continues") from error
+
+
+def _refusal(error: Any) -> Halt:
+    if error.type == "max-total-charge-usd-below-minimum":
+        return Halt("bad_setup", f"set apify.minimum_cap_usd, as Apify says: {error.message}")
+    kind = {401: "bad_key", 402: "quota_exhausted", 403: "bad_key", 429: "outage"}.get(error.status_code, "bad_setup")
+    return Halt(kind, f"Apify refused to start the actor ({error.type}): {error.message}")

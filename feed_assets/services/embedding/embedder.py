@@ -1,0 +1,145 @@
+"""Embed what the cache lacks, on whichever workers the settings name."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cached_property, partial
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from feed_assets.core.concurrency import as_finished, chunks
+from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.progress import progress_bar
+from feed_assets.core.settings.embedding import Embedding
+from feed_assets.engine.run import Run
+from feed_assets.services.embedding.cache import VectorCache
+from feed_assets.services.embedding.local import embed_locally, load_session, unit
+from feed_assets.services.embedding.served import EmbeddingServer
+
+_LOCAL_BATCH = 32
+# At most 8,192 tokens each would pass OpenAI's 300,000 a request, but passages are far shorter.
+_SERVED_BATCH = 128
+_SERVED_REQUESTS = 4
+_SAVE_EVERY_S = 3.0
+
+
+class Text(NamedTuple):
+    text: str
+    channel_id: str | None = None
+    video_id: str | None = None
+
+
+class Embedder:
+    def __init__(self, run: Run, settings: Embedding | None = None) -> None:
+        self._run = run
+        self.settings = settings or run.settings.embedding
+        self._cache = VectorCache(run.store.private)
+
+    @cached_property
+    def _server(self) -> EmbeddingServer:
+        return EmbeddingServer(self._run, self.settings)
+
+    def check(self) -> None:
+        """Raise if the model can't be used."""
+        if self.settings.base_url:
+            self._server  # noqa: B018
+        else:
+            load_session(self.settings.model)
+
+    def query(self, text: str) -> np.ndarray:
+        if self.settings.base_url:
+            return self.embed("search", [Text(text)])[0]
+        return unit(embed_locally(self.settings.model, self.settings.window, [text])[0])
+
+    def embed(self, stage: str, texts: Sequence[Text]) -> np.ndarray:
+        vectors, halt = self.embed_until_halted(stage, texts)
+        if halt:
+            raise halt
+        return np.array([vectors[text.text] for text in texts], np.float32)
+
+    def embed_until_halted(
+        self, stage: str, texts: Iterable[Text], meanwhile: Callable[[], object] = lambda: None
+    ) -> tuple[dict[str, np.ndarray], Halt | None]:
+        """Unit vectors by text: all of them, or as many as could be had. `meanwhile` runs as they are made."""
+        by_key = {VectorCache.key(self.settings.identity, text.text): text for text in texts}
+        vectors = self._cache.get(by_key)
+        missing = [(key, text) for key, text in by_key.items() if key not in vectors]
+        halt = None
+        try:
+            if missing:
+                self._fill(stage, missing, vectors, meanwhile)
+        except Halt as stopped:
+            halt = stopped
+        return {by_key[key].text: vector for key, vector in vectors.items()}, halt
+
+    def _fill(
+        self,
+        stage: str,
+        missing: list[tuple[int, Text]],
+        vectors: dict[int, np.ndarray],
+        meanwhile: Callable[[], object],
+    ) -> None:
+        self.check()
+        is_served = bool(self.settings.base_url)
+        # A request serves one channel, so that its cost is that channel's.
+        groups = [list(g) for _, g in groupby(missing, lambda m: m[1].channel_id)] if is_served else [missing]
+        batches = [batch for g in groups for batch in chunks(g, _SERVED_BATCH if is_served else _LOCAL_BATCH)]
+        tasks = [self._task(stage, [text for _, text in batch]) for batch in batches]
+        unsaved: list[tuple[int, str | None, np.ndarray]] = []
+        saved_at = time.monotonic()
+        try:
+            with self._workers() as (workers, ahead), progress_bar("embedding", len(missing), "texts") as bar:
+                for number, made in as_finished(workers, tasks, ahead, meanwhile):
+                    for (key, text), vector in zip(batches[number], unit(made).astype(np.float16), strict=True):
+                        vectors[key] = vector
+                        unsaved.append((key, text.video_id, vector))
+                    bar.update(len(made))
+                    if self.settings.price or time.monotonic() - saved_at > _SAVE_EVERY_S:
+                        self._cache.put(unsaved)
+                        unsaved, saved_at = [], time.monotonic()
+        finally:
+            self._cache.put(unsaved)
+
+    def _task(self, stage: str, batch: list[Text]) -> Callable[[], np.ndarray]:
+        texts = [text.text for text in batch]
+        if self.settings.base_url:
+            return partial(self._server.embed, stage, batch[0].channel_id, texts)
+        return partial(embed_locally, self.settings.model, self.settings.window, texts)
+
+    @contextmanager
+    def _workers(self) -> Iterator[tuple[Executor, int]]:
+        """An executor, and how many batches to give it at a time."""
+        settings = self.settings
+        if settings.dask_scheduler and not settings.base_url:
+            with _dask_executor(settings.dask_scheduler) as cluster:
+                yield cluster, 256
+            return
+        count = settings.threads or (_SERVED_REQUESTS if settings.base_url else _usable_cores())
+        with ThreadPoolExecutor(count) as threads:
+            yield threads, count if settings.base_url else count * 64
+
+
+def _usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def _dask_executor(address: str) -> Iterator[Executor]:
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise FeedError("embedding.dask_scheduler needs the extra: pip install '.[dask]'") from error
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except OSError as error:
+        raise Halt("outage", f"the Dask scheduler at {address} doesn't answer") from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=30)
+        except TimeoutError as error:
+            raise Halt("outage", f"the Dask scheduler at {address} has no workers") from error
+        yield client.get_executor(pure=False, retries=2)

@@ -1,0 +1,116 @@
+"""The registered sources."""
+
+import json
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.settings.selection import Selection
+from feed_assets.core.values import Row, digest, now
+from feed_assets.sources.files.scan import KNOWN_FORMATS, format_of
+from feed_assets.sources.youtube.references import parse_reference
+from feed_assets.store.session import Session, one_of, under
+from feed_assets.store.tables.registry import SOURCES
+
+
+@dataclass(frozen=True)
+class Source:
+    """`selection` is None when the caller said nothing of it, so that the registered one stays."""
+
+    kind: str
+    ref: str
+    name: str | None = None
+    expect: str | None = None
+    selection: Selection | None = None
+
+    @property
+    def source_id(self) -> str:
+        return digest(self.kind, self.ref)[:16]
+
+    @property
+    def policy(self) -> Selection:
+        return self.selection or Selection()
+
+
+def identify(text: str, mode: str | None = None, folder: Path = Path()) -> tuple[str, str]:
+    """The kind and reference of a source as a person gave it."""
+    path = folder / Path(text).expanduser()
+    if text.strip() and _exists(path):
+        if not path.is_dir() and (format_of(path.name) not in KNOWN_FORMATS or not path.is_file()):
+            raise FeedError(f"{text} is no kind of file that can be read: {', '.join(sorted(KNOWN_FORMATS))}")
+        return "path", str(path.resolve())
+    reference = parse_reference(text, mode)
+    if reference is None and mode == "channel":
+        reference = parse_reference(f"@{text.strip()}")
+    if reference is None:
+        raise FeedError(
+            f"{text!r} is not a file or folder, nor a YouTube @handle, id or link to a channel, playlist or video"
+        )
+    if mode not in (None, reference.kind):
+        raise FeedError(f"{text!r} is a {reference.kind}, but its mode says {mode}")
+    return reference
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except (OSError, ValueError):
+        return False
+
+
+def register(db: Session, sources: Sequence[Source], is_active: bool = True) -> list[Source]:
+    """Store them, and return them with what was registered before filled in."""
+    known = {row["source_id"]: row for row in db.rows("from sources")}
+    rows = []
+    for source in sources:
+        before = known.get(source.source_id) or {"options": "{}", "added_at": now()}
+        given = source.selection and source.selection.model_dump(mode="json", exclude_none=True)
+        rows.append(
+            {
+                "source_id": source.source_id,
+                "kind": source.kind,
+                "ref": source.ref,
+                "name": source.name or before.get("name"),
+                "expect": source.expect or before.get("expect"),
+                "options": json.loads(before["options"]) if given is None else given,
+                "is_active": is_active or before.get("is_active", False),
+                "added_at": before["added_at"],
+            }
+        )
+    db.upsert(SOURCES, [row for row in rows if row != _decoded(known.get(row["source_id"]))])
+    return list({row["source_id"]: _source(row) for row in rows}.values())
+
+
+def registered(db: Session, channel_ids: Iterable[str] | None = None) -> list[Source]:
+    """The sources that are kept up to date: all, or those of these channels."""
+    links = f"select source_id from source_channels where {one_of('channel_id', channel_ids or ())}"
+    which = "true" if channel_ids is None else f"source_id in ({links})"
+    rows = db.rows(f"from sources where is_active and {which} order by added_at, ref")
+    return [_source(_decoded(row)) for row in rows]
+
+
+def deactivate(db: Session, ref: str) -> bool:
+    """Whether there was such a source."""
+    source_ids = db.column("select source_id from sources where ref = $ref", ref=ref)
+    db.execute(f"update sources set is_active = false where {one_of('source_id', source_ids)}")
+    mine = f"{one_of('item_id', source_ids)} or {under('item_id', ref)}"
+    db.execute(f"delete from failures where stage = 'catalogue_snapshots' and ({mine})")
+    return bool(source_ids)
+
+
+def channels_of(db: Session, sources: Sequence[Source]) -> list[str]:
+    """In the sources' order."""
+    order = {source.source_id: place for place, source in enumerate(sources)}
+    links = db.rows(f"from source_channels semi join channels using (channel_id) where {one_of('source_id', order)}")
+    links.sort(key=lambda link: (order[link["source_id"]], link["channel_id"]))
+    return list(dict.fromkeys(link["channel_id"] for link in links))
+
+
+def _decoded(row: Row | None) -> Row:
+    return row | {"options": json.loads(row["options"])} if row else {}
+
+
+def _source(row: Row) -> Source:
+    selection = Selection(**row["options"]) if row["options"] else None
+    return Source(row["kind"], row["ref"], row["name"], row["expect"], selection)

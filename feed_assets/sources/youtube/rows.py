@@ -1,0 +1,203 @@
+"""One row from yt-dlp, an Apify actor or front matter, as an observation.
+
+Producers name the same facts differently, so each fact is looked up under all of its known names.
+"""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import Any
+
+from feed_assets.core.values import Row, digest, parse_count, parse_seconds, parse_time
+from feed_assets.sources.records import LOCAL_PREFIX, Detail, Observation, Profile, Track, VideoFacts, watch_url
+from feed_assets.sources.youtube.references import CHANNEL_ID, id_in
+
+_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
+_TAB_IN_URL = re.compile(r"youtube\.com/(?:.+/(videos|shorts|streams)/?(?:\?|$)|(shorts)/)")
+_APIFY_TABS = {"video": "videos", "shorts": "shorts", "stream": "streams"}
+_APIFY_KEYS = frozenset({"videoId", "channelId", "inputUrl", "viewCount", "errorCode", "error", "scrapedAt"})
+
+
+@lru_cache(maxsize=4096)
+def _plain_key(key: str) -> str:
+    return re.sub(r"[\W_]", "", key).lower()
+
+
+class Fields:
+    """A row's values by name, whatever the name's letter case or separators."""
+
+    def __init__(self, *rows: Any) -> None:
+        self._values = {
+            _plain_key(str(key)): value
+            for row in reversed(rows)
+            if isinstance(row, dict)
+            for key, value in row.items()
+            if value is not None
+        }
+
+    def get(self, *names: str) -> Any:
+        for name in names:
+            if (value := self._values.get(name)) is not None:
+                return value
+        return None
+
+    def text(self, *names: str) -> str | None:
+        for name in names:
+            value = self._values.get(name)
+            if isinstance(value, str | int) and not isinstance(value, bool) and (text := str(value).strip()):
+                return text
+        return None
+
+    def id(self, *names: str) -> str | None:
+        return next((text for name in names if _ID.fullmatch(text := self.text(name) or "")), None)
+
+
+def named_channel_id(name: str) -> str:
+    """A stable, readable id for a channel known only by name."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40]
+    return f"{LOCAL_PREFIX}{slug}{'-' if slug else ''}{digest(name.casefold())[:8]}"
+
+
+def is_playlist(row: Row) -> bool:
+    return row.get("_type") in ("playlist", "multi_video") or isinstance(row.get("entries"), list)
+
+
+def tab_in(url: str | None) -> str | None:
+    found = _TAB_IN_URL.search(url or "")
+    return found and (found[1] or found[2])
+
+
+def read_row(row: Row, origin: str, listing: Row | None = None) -> Observation:
+    """`listing` is the playlist or tab that the row is an entry of. The channel is None if nothing says."""
+    fields, parent = Fields(row, row.get("videoDetails")), Fields(listing)
+    source = "yt-dlp" if _APIFY_KEYS.isdisjoint(row) else "apify"
+    scraped_at = parse_time(fields.get("scrapedat", "epoch", "fetchedat") or parent.get("epoch"))
+    seen = Observation("status", source, origin, row, scraped_at=scraped_at)
+    url = fields.text("webpageurl", "url", "videourl", "inputurl", "youtubeurl", "link")
+    if fields.get("error") or fields.get("errorcode"):
+        seen.kind = "error"
+        seen.video_id, seen.channel_id = fields.id("videoid") or id_in(url, "video"), fields.id("channelid")
+        return seen
+    is_collection = is_playlist(row) or row.get("ie_key") == "YoutubeTab"
+    seen.video_id = None if is_collection else _video_id(fields, url)
+    seen.channel_id, is_assumed, seen.profiles = _channel(fields, parent, is_collection)
+    if seen.video_id:
+        seen.kind = "video"
+        seen.video = video_facts(fields, seen.video_id, parent)
+        seen.video.is_channel_assumed = is_assumed
+        seen.tracks = _tracks(row, fields)
+    elif seen.channel_id and is_playlist(row):
+        seen.kind = "channel"
+    else:
+        seen.profiles = []
+    return seen
+
+
+def _video_id(fields: Fields, url: str | None) -> str | None:
+    # An id with nothing to describe it, as in a file of questions, is only a mention.
+    is_described = url or fields.get("title", "description", "channelid", "transcript") is not None
+    if is_described and (found := fields.id("videoid", "youtubeid") or id_in(url, "video")):
+        return found
+    found = fields.id("id")
+    is_video = fields.get("title", "fulltitle") is not None or fields.get("iekey") == "Youtube"
+    return found if found and is_video and not re.fullmatch(CHANNEL_ID, found) else None
+
+
+def _channel(fields: Fields, parent: Fields, is_collection: bool) -> tuple[str | None, bool, list[Profile]]:
+    """The row's channel id, whether that is only its playlist's, and the profiles that the row carries."""
+    name = fields.text("channelname", "channel", "ownerchannelname", "uploader", "author", "podcast")
+    handle = fields.text("channelusername", "uploaderid")
+    linked_id = id_in(fields.get("channelurl"), "channel") or ""
+    channel_id = fields.id("channelid") or (linked_id if re.fullmatch(CHANNEL_ID, linked_id) else None)
+    is_assumed = False
+    if not channel_id and (owner := fields.id("playlistchannelid") or parent.id("channelid")):
+        owner_name = fields.text("playlistchannel") or parent.text("channel", "uploader")
+        if name in (None, owner_name):
+            channel_id, name = owner, owner_name
+            handle = fields.text("playlistuploaderid") or parent.text("uploaderid")
+            is_assumed = (fields.text("playlistid") or parent.text("id") or "").startswith(("PL", "OL", "FL"))
+    if not channel_id and name:
+        channel_id, is_assumed = named_channel_id(name), True
+    is_channel_page = is_collection and not (fields.text("id") or "").startswith(("PL", "UU", "OL", "FL"))
+    biography = fields.text("description" if is_channel_page else "channeldescription")
+    profiles = [Profile(name, _handle(handle), biography)]
+    for key in ("aboutChannelInfo", "channelMetadata"):
+        if nested := fields.get(key.lower()):
+            about = Fields(nested)
+            profiles.append(
+                Profile(
+                    about.text("channelname", "title"),
+                    _handle(about.text("channelusername", "handle")),
+                    about.text("channeldescription", "description"),
+                    key,
+                )
+            )
+    return channel_id, is_assumed, [profile for profile in profiles if any(profile[:3])]
+
+
+def _handle(text: str | None) -> str | None:
+    return f"@{text.lstrip('@')}" if text and not re.fullmatch(CHANNEL_ID, text) else None
+
+
+def video_facts(fields: Fields, video_id: str | None, parent: Fields) -> VideoFacts:
+    is_flat = fields.get("type") in ("url", "url_transparent")
+    published_at = parse_time(fields.get("timestamp", "releasetimestamp")) or parse_time(
+        fields.get("uploaddate", "publishedat", "publishdate", "published", "date")
+    )
+    views = parse_count(fields.get("viewcount", "views"))
+    description = fields.get("description", "shortdescription", "text" if fields.get("channelid") else "")
+    languages, subtitles = fields.get("captionlanguages"), fields.get("subtitles")
+    chapters = fields.get("chapters")
+    return VideoFacts(
+        detail=Detail.LISTING if is_flat else Detail.OWN_RECORD,
+        title=" ".join(unicodedata.normalize("NFC", fields.text("title", "fulltitle") or "").split()) or None,
+        description=description if isinstance(description, str) else None,
+        url=_link(fields, video_id),
+        published_at=published_at,
+        is_published_at_approximate=is_flat if published_at else None,
+        duration_s=parse_seconds(fields.get("durationseconds", "duration", "lengthseconds", "length")),
+        view_count=views,
+        is_view_count_rounded=None if views is None else is_flat and _may_be_rounded(views),
+        like_count=parse_count(fields.get("likecount", "likes")),
+        tab=tab_in(parent.text("webpageurl") or fields.text("playlistwebpageurl"))
+        or tab_in(fields.text("url"))
+        or _APIFY_TABS.get(fields.text("type") or ""),
+        live_status=fields.text("livestatus"),
+        availability="subscriber_only" if fields.get("ismembersonly") is True else fields.text("availability"),
+        language=fields.text("language") if fields.get("transcript") is None else None,
+        chapters=chapters if isinstance(chapters, list) else None,
+        has_subtitles=None if subtitles is None else bool(subtitles),
+        caption_languages=sorted(map(str, languages)) if isinstance(languages, list) else None,
+    )
+
+
+def _may_be_rounded(views: int) -> bool:
+    """Listings show at most three significant digits, as in 1.2K or 345K."""
+    return views >= 1000 and len(str(views).rstrip("0")) <= 3
+
+
+def _link(fields: Fields, video_id: str | None) -> str | None:
+    stated = fields.text("webpageurl", "url", "videourl", "youtubeurl", "link") or ""
+    if stated.startswith(("https://", "http://")) and not id_in(stated, "video") and "youtu" not in stated:
+        return None if re.search(r"\s", stated) else stated
+    if video_id and (len(video_id) == 11 or video_id in stated):
+        return watch_url(video_id)
+    return None
+
+
+def _tracks(row: Row, fields: Fields) -> list[Track]:
+    """Transcripts inside the row. `subtitles` only ever says what is available."""
+    tracks = []
+    if isinstance(transcript := row.get("transcript"), list | str):
+        listed = fields.get("captiontracks")
+        only = Fields(listed[0] if isinstance(listed, list) and len(listed) == 1 else None)
+        is_generated = fields.get("isgenerated") is True or only.get("kind") == "asr"
+        format_name = "cues" if isinstance(transcript, list) else "text"
+        language = fields.text("languagecode") or only.text("language")
+        tracks.append(Track(format_name, language, is_generated, payload_path=("transcript",)))
+    if isinstance(embedded := row.get("requested_subtitles"), dict):
+        for language, track in embedded.items():
+            if isinstance(track, dict) and isinstance(track.get("data"), str):
+                path = ("requested_subtitles", language, "data")
+                tracks.append(Track(str(track.get("ext")), language, payload_path=path))
+    return tracks

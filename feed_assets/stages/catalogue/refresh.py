@@ -1,0 +1,55 @@
+"""Look at each source again. The catalogue asset does this, and so does `feed run`, to learn the channels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from feed_assets.engine.run import Run
+from feed_assets.sources.files.importer import Importer
+from feed_assets.sources.registry import Source
+from feed_assets.store.session import Session
+
+
+def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
+    for source in sources:
+        with run.store.lock(f"source-{source.source_id}"):
+            if source.kind == "path":
+                Importer(run, source.source_id, Path(source.ref)).update()
+            elif not _is_fresh(run, source):
+                from feed_assets.sources.youtube.listing import Listing
+
+                Listing(run, source, is_full).update()
+
+
+def _is_fresh(run: Run, source: Source) -> bool:
+    """One command or backfill lists a source once, however many channels and runs it has."""
+    with run.store.transaction() as db:
+        return bool(
+            db.value(
+                "select count(*) from catalogue_snapshots "
+                "where source_id = $source_id and budget_id = $budget_id and ended_by <> 'interrupted'",
+                source_id=source.source_id,
+                budget_id=run.budget_id,
+            )
+        )
+
+
+def channels_that_lost_videos(db: Session) -> list[str]:
+    """Better metadata can give a video another id or channel, and its old results must then go."""
+    return db.column(
+        "select distinct channel_id from work anti join videos using (video_id, channel_id) "
+        "where stage = 'catalogue_snapshots' order by channel_id"
+    )
+
+
+def drop_emptied_channels(run: Run) -> None:
+    """A made-up channel goes once its videos have found their real one, and their results have followed."""
+    emptied = """
+        starts_with(channel_id, 'local-') and channel_id not in (
+            select channel_id from videos union
+            select channel_id from work where video_id is not null and channel_id is not null
+        )
+    """
+    with run.store.transaction() as db:
+        if db.value(f"select count(*) from channels where {emptied}"):
+            for table in ("channels", "completeness", "source_channels", "catalogue_snapshots"):
+                db.execute(f"delete from {table} where {emptied}")

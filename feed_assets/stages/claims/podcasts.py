@@ -1,0 +1,65 @@
+"""Which channels have opted in."""
+
+from pathlib import Path
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.settings import Settings
+from feed_assets.core.settings.claims import Podcast
+from feed_assets.core.settings.models import Model, Task
+from feed_assets.engine.stage import NO_CHANNELS, Stage
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.registry import Source
+from feed_assets.sources.youtube.references import id_in, parse_reference
+from feed_assets.store.session import Session, literal
+
+
+def opted_in(settings: Settings) -> str:
+    """SQL for each such channel's id and its place in `claims.channels`."""
+    if not settings.claims.channels:
+        return f"select channel_id, 0 as place, '' as focus from ({NO_CHANNELS})"
+    given = ", ".join(
+        f"({place}, {literal(id_in(podcast.channel, 'channel') or podcast.channel)}, {literal(podcast.focus)})"
+        for place, podcast in enumerate(settings.claims.channels)
+    )
+    return f"""
+        select channel_id, min(place) as place, arg_min(focus, place) as focus
+        from (values {given}) as given (place, alias, focus) join channel_aliases on lower(given.alias) = known_as
+        group by channel_id
+    """
+
+
+def podcasts_by_channel(db: Session, settings: Settings) -> dict[str, Podcast]:
+    places = db.pairs(f"select channel_id, place from ({opted_in(settings)})")
+    return {channel_id: settings.claims.channels[place] for channel_id, place in places.items()}
+
+
+def unregistered_sources(db: Session, settings: Settings) -> list[Source]:
+    """Podcasts that the warehouse doesn't know yet. Their focus is what the gate expects of them."""
+    known = list(podcasts_by_channel(db, settings).values())
+    sources = []
+    for podcast in settings.claims.channels:
+        if podcast not in known:
+            reference = parse_reference(podcast.channel)
+            if reference is None or reference.kind != "channel":
+                raise FeedError(f"{podcast.channel!r} is neither a channel in the warehouse nor a YouTube channel")
+            sources.append(Source(*reference, podcast.name, podcast.focus))
+    return sources
+
+
+def ontology_dir(settings: Settings, podcast: Podcast) -> Path | None:
+    return podcast.ontology_dir or settings.claims.ontology_dir
+
+
+def required_model(settings: Settings, task: Task) -> Model:
+    if model := settings.models.of(task):
+        return model
+    raise FeedError(f"The {task} step needs a model. Set models.model, or loom_url and loom_model in podcasts.yaml")
+
+
+class ClaimsStage(Stage):
+    group = "claims"
+    is_on_request = True
+    off_reason = "the channel hasn't opted in to claims"
+
+    def channels(self, workspace: Workspace) -> str:
+        return f"select channel_id from ({opted_in(workspace.settings)})"

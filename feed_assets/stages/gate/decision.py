@@ -1,0 +1,53 @@
+"""The gate's checks, in order."""
+
+from feed_assets.core.errors import Halt
+from feed_assets.core.values import Row
+from feed_assets.engine.run import Run
+from feed_assets.services.chat import Chat, Unanswered
+from feed_assets.stages.gate.identity import SAMPLE_SIZE, SECOND_OPINION, Finding, check_identity, check_junk
+
+
+def decide(run: Run, channel: Row, is_paid: bool) -> list[Finding]:
+    """What was found. The last finding's verdict is the channel's."""
+    with run.store.transaction() as db:
+        # Sampled by hash, so that one new upload seldom changes the evidence.
+        sample = db.pairs(
+            "select video_id, title from videos where channel_id = $id and title is not null "
+            f"order by md5(video_id) limit {SAMPLE_SIZE}",
+            id=channel["channel_id"],
+        )
+    titles, expect = list(sample.values()), channel["expect"]
+    if channel["moved"]:
+        return [Finding("REVIEW", channel["moved"], {})]
+    if not titles:
+        is_empty = channel["is_listed"]
+        return [
+            Finding("NO_GO", "it has no videos", {}) if is_empty else Finding("REVIEW", "nothing could be listed", {})
+        ]
+    if junk := check_junk(titles, expect):
+        return [junk]
+    if not expect:
+        evidence = {"titles": titles[:5]}
+        if is_paid:
+            return [Finding("REVIEW", "a paid run needs an `expect` text, or approval by `feed override`", evidence)]
+        return [Finding("GO", "nothing is paid for, so no `expect` text is needed", evidence)]
+    keyless = check_identity(channel["name"], titles, expect)
+    return [keyless, *_second_opinion(run, channel, sample, keyless)]
+
+
+def _second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Finding) -> list[Finding]:
+    """A NO_GO channel must cost nothing. So a paid model isn't asked about one, and can't make one."""
+    model = run.settings.models.of("gate")
+    is_free = model is not None and not any(sum(model.price(url)) for url in model.urls)
+    if model is None or (keyless.verdict == "NO_GO" and not is_free):
+        return []
+    data = {"expect": channel["expect"], "name": channel["name"], "titles": list(sample.values())}
+    try:
+        opinion = run.shared(Chat).ask(model, SECOND_OPINION, data, None, list(sample))
+    except (Halt, Unanswered) as error:
+        return [Finding(keyless.verdict, f"{keyless.reason}; the model gave no opinion: {error}", {})]
+    if opinion.fit == "matches":
+        verdict = "REVIEW" if keyless.verdict == "NO_GO" else "GO"
+    else:
+        verdict = "NO_GO" if opinion.fit == "different" and is_free and keyless.verdict != "GO" else "REVIEW"
+    return [Finding(verdict, f"{model.model} says {opinion.fit}: {opinion.reason}", {"model": opinion.fit})]

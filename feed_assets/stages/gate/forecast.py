@@ -1,0 +1,61 @@
+"""What a channel's remaining work will cost, over every paid stage."""
+
+from statistics import median
+
+from feed_assets.core.values import Row
+from feed_assets.engine.cost import Cost, Job, total
+from feed_assets.engine.workspace import Workspace
+
+_UNKNOWN_DURATION_S = 1800
+_SHORT_DURATION_S = 180
+# With this many videos tried, the channel's own record says more than the setting.
+_TRIED_ENOUGH = 10
+
+
+def forecast(workspace: Workspace, channel_id: str) -> dict[str, Cost]:
+    """By stage, for those that charge. Deferred videos are left out."""
+    from feed_assets.stages.graph import stages
+
+    paid = [stage for stage in stages().values() if stage.forecast(workspace, channel_id, []) is not None]
+    if not paid:
+        return {}
+    with workspace.store.transaction() as db:
+        videos = db.rows(
+            """
+            select video_id, duration_s, tab, text, state,
+                (select list(stage) from work where item_id = videos.video_id and state in ('done', 'empty')) as done
+            from videos join transcript_coverage using (video_id) left join transcripts using (video_id)
+            where videos.channel_id = $id and state not in ('not_selected', 'without_a_caption_file')
+                and video_id not in (select video_id from selected_videos where is_deferred)
+            """,
+            id=channel_id,
+        )
+    tried = [video["state"] == "done" for video in videos if video["state"] in ("done", "captionless", "blank")]
+    chance = sum(tried) / len(tried) if len(tried) >= _TRIED_ENOUGH else workspace.settings.gate.captioned_share
+    usual_s = median([video["duration_s"] for video in videos if video["duration_s"]] or [_UNKNOWN_DURATION_S])
+    jobs = [
+        (
+            video["done"] or (),
+            Job(
+                video["duration_s"] or (_SHORT_DURATION_S if video["tab"] == "shorts" else usual_s),
+                video["text"],
+                chance if video["text"] is None else 1.0,
+            ),
+        )
+        for video in videos
+        if video["state"] not in ("captionless", "blank", "empty")
+    ]
+    return {
+        stage.name: stage.forecast(workspace, channel_id, [job for done, job in jobs if stage.name not in done])
+        or Cost()
+        for stage in paid
+    }
+
+
+def forecast_columns(costs: dict[str, Cost]) -> Row:
+    whole = total(list(costs.values()))
+    return {
+        "forecast_usd": round(whole.ceiling_usd, 6),
+        "expected_usd": round(whole.expected_usd, 6),
+        "forecast": {stage: cost._asdict() for stage, cost in costs.items() if cost.ceiling_usd},
+    }

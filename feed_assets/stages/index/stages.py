@@ -1,0 +1,147 @@
+from collections.abc import Collection, Iterator, Sequence
+
+from feed_assets.engine.cost import Cost, Job
+from feed_assets.engine.run import Run, log
+from feed_assets.engine.stage import Item, Outcome, Stage, ids
+from feed_assets.engine.workspace import Workspace
+from feed_assets.services.embedding.tokens import fitting
+from feed_assets.stages.index.cutting import cut_transcript
+from feed_assets.stages.relevance.stages import once_scored
+from feed_assets.stages.transcripts.timeline import load_timelines
+from feed_assets.store.lance import LanceIndex
+from feed_assets.store.session import Session
+from feed_assets.store.tables.transcripts import INDEXED_VIDEOS, PASSAGES
+
+_REBUILDING = "the index is being rebuilt"
+_DESCRIPTION_TOKENS = 1500
+
+
+class Passages(Stage):
+    """Transcripts cut into short timed passages that fit the embedding model's window."""
+
+    name = "passages"
+    group = "search"
+    deps = ("transcripts", "relevance")
+    tables = (PASSAGES,)
+    batch_size = 200
+
+    def inputs(self, workspace: Workspace) -> str:
+        return "select video_id as item_id, channel_id, content_hash as input_hash from transcripts"
+
+    def recipe(self, workspace: Workspace) -> object:
+        embedding = workspace.settings.embedding
+        return embedding.identity, embedding.tokenizer, embedding.window
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        fits = fitting(run.settings.embedding)
+        with run.store.transaction() as db:
+            timelines = load_timelines(db, ids(items))
+        for item in items:
+            timeline = timelines[item.item_id]
+            rows = [
+                {
+                    "video_id": item.item_id,
+                    "channel_id": item.channel_id,
+                    "position": position,
+                    "start_s": timeline.time_at(start),
+                    "end_s": timeline.time_at(end),
+                    "text": timeline.text[start:end],
+                }
+                for position, (start, end) in enumerate(cut_transcript(timeline, fits))
+            ]
+            yield Outcome(item, {PASSAGES: rows})
+
+
+class LancedbIndex(Stage):
+    """Passages and video documents in LanceDB, with vector and full-text indexes. It can be rebuilt for free."""
+
+    name = "lancedb_index"
+    group = "search"
+    deps = ("transcripts", "passages", "video_documents")
+    tables = (INDEXED_VIDEOS,)
+    batch_size = 500
+    is_gated = True
+
+    def inputs(self, workspace: Workspace) -> str:
+        return """
+            select
+                videos.video_id as item_id,
+                videos.channel_id,
+                md5([cut.input_hash, text_hash, title, url, epoch(published_at)::text]::text) as input_hash
+            from active_videos as videos
+            left join video_documents using (video_id)
+            left join (from work where stage = 'passages') as cut on cut.item_id = videos.video_id
+            where coalesce(cut.input_hash, text_hash) is not null
+        """
+
+    def ready(self, workspace: Workspace) -> str:
+        return once_scored(workspace) if workspace.settings.embedding.price else "true"
+
+    def recipe(self, workspace: Workspace) -> object:
+        state = LanceIndex(workspace.root).state()
+        return (state and state.generation, workspace.settings.embedding.identity, workspace.settings.embedding.window)
+
+    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+        """A rebuild covers every channel, or searches would silently miss some."""
+        indexed = db.column("select distinct channel_id from indexed_videos order by channel_id")
+        if indexed and _why_unusable(workspace):
+            return indexed
+        state = LanceIndex(workspace.root).state()
+        left_out = db.column("select channel_id from completeness where reason = $reason", reason=_REBUILDING)
+        return left_out or (indexed[:1] if state and state.files is None else ())
+
+    def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
+        embedding = workspace.settings.embedding
+        if not embedding.price:
+            return None
+        counts = [job.tokens(embedding.model) for job in jobs]
+        most, likely = sum(c[0] + _DESCRIPTION_TOKENS for c in counts), sum(c[1] for c in counts)
+        return Cost(most * embedding.price / 1e6, likely * embedding.price / 1e6)
+
+    def prepare(self, run: Run) -> None:
+        from feed_assets.services.embedding.embedder import Embedder
+
+        with run.store.lock("index"):
+            if not (reason := _why_unusable(run.workspace)):
+                return
+            run.shared(Embedder).check()  # A mistyped model must not cost a working index.
+            with run.store.transaction() as db:
+                if db.value("select count(*) from indexed_videos"):
+                    log.warning("Rebuilding the search index: %s", reason)
+                    db.execute(
+                        "delete from indexed_videos; update completeness set status = 'not_started', "
+                        f"reason = '{_REBUILDING}', done_count = 0 where stage = '{self.name}'"
+                    )
+            LanceIndex(run.workspace.root).reset(run.settings.embedding.model_dump())
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        from feed_assets.stages.index.entries import build_entries
+
+        entries = build_entries(run, self.name, ids(items))
+        with run.store.lock("index"):
+            LanceIndex(run.workspace.root).replace(entries.summaries, entries.rows)
+        for item in items:
+            if summary := entries.summaries.get(item.item_id):
+                yield Outcome(item, {INDEXED_VIDEOS: [summary]})
+        if entries.halt:
+            raise entries.halt
+
+    def remove(self, run: Run, item_ids: Sequence[str]) -> None:
+        with run.store.lock("index"):
+            LanceIndex(run.workspace.root).replace(item_ids)
+
+    def finish(self, run: Run) -> None:
+        index = LanceIndex(run.workspace.root)
+        with run.store.lock("index"):
+            if (state := index.state()) and state.files is None:
+                index.maintain()
+
+
+def _why_unusable(workspace: Workspace) -> str | None:
+    index = LanceIndex(workspace.root)
+    state, embedding = index.state(), workspace.settings.embedding
+    if state is None:
+        return "it is missing"
+    if type(embedding)(**state.embedding).identity != embedding.identity:
+        return "the embedding model has changed"
+    return "its files are damaged" if state.is_damaged(index.folder) else None

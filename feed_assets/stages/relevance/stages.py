@@ -1,0 +1,96 @@
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from feed_assets.core.concurrency import in_threads
+from feed_assets.core.settings.lens import Lens
+from feed_assets.core.values import Row
+from feed_assets.engine.cost import Cost, Job
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import ALL_CHANNELS, Fault, Item, Outcome, Stage, ids
+from feed_assets.engine.workspace import Workspace
+from feed_assets.store.session import one_of
+from feed_assets.store.tables.knowledge import RELEVANCE, VIDEO_VOICES
+from feed_assets.store.tables.transcripts import QUARANTINE
+
+if TYPE_CHECKING:
+    from feed_assets.stages.relevance.scoring import Scores
+
+
+def once_scored(workspace: Workspace) -> str:
+    """A paid stage's `ready`: a transcript waits until the lens has had its say."""
+    if not workspace.settings.lens.voices:
+        return "true"
+    return "(item_id in (select video_id from relevance) or item_id not in (select video_id from transcripts))"
+
+
+class Relevance(Stage):
+    """Each transcript's voices and score under the lens. Off-lens videos go into quarantine."""
+
+    name = "relevance"
+    group = "knowledge"
+    deps = ("transcripts",)
+    tables = (RELEVANCE, VIDEO_VOICES, QUARANTINE)
+    is_gated = True
+    off_reason = "no lens is set"
+
+    def channels(self, workspace: Workspace) -> str:
+        # When the lens is taken away, one more pass releases what it held.
+        return ALL_CHANNELS if workspace.settings.lens.voices else "select distinct channel_id from relevance"
+
+    def inputs(self, workspace: Workspace) -> str:
+        has_lens = bool(workspace.settings.lens.voices)
+        return f"select video_id as item_id, channel_id, text_hash as input_hash from transcripts where {has_lens}"
+
+    def recipe(self, workspace: Workspace) -> object:
+        model = workspace.settings.models.of("relevance")
+        return workspace.settings.lens.model_dump(), model and model.model
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        from feed_assets.services.chat import Unanswered
+        from feed_assets.stages.relevance.scoring import by_embeddings, by_model
+
+        model = run.settings.models.of("relevance")
+        with run.store.transaction() as db:
+            rows = db.rows(
+                "select video_id, videos.channel_id, title, text from transcripts join videos using (video_id) "
+                f"where {one_of('video_id', ids(items))}"
+            )
+        videos = {row["video_id"]: row for row in rows}
+
+        def score(item: Item) -> Outcome:
+            video, faults = videos[item.item_id], []
+            try:
+                scores = by_model(run, model, video) if model else by_embeddings(run, video)
+            except Unanswered as error:
+                scores, faults = (by_embeddings(run, video), [Fault(error.kind, f"{error}; scored keyless instead")])
+            return _outcome(item, scores, run.settings.lens, faults)
+
+        return in_threads(score, items, model.concurrency if model else 2)
+
+    def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
+        from feed_assets.stages.relevance.scoring import PROMPT
+
+        settings = workspace.settings
+        return PROMPT.forecast(settings.models.of("relevance"), jobs) if settings.lens.voices else None
+
+
+def _outcome(item: Item, scores: "Scores", lens: Lens, faults: list[Fault]) -> Outcome:
+    video = {"video_id": item.item_id, "channel_id": item.channel_id}
+    voices: list[Row] = [
+        {**video, "voice": voice.name, "strength": round(scores.strengths[voice.name], 3), "weight": voice.weight}
+        for voice in lens.voices
+    ]
+    voices.sort(key=lambda row: -row["strength"])
+    # Weight ranks but never excludes, so a lightly weighted voice still belongs.
+    heard = [row for row in voices if row["strength"] >= lens.min_strength and row["weight"]]
+    top_weight = max(voice.weight for voice in lens.voices)
+    relevance = {
+        **video,
+        "voices": [row["voice"] for row in heard],
+        "score": max((row["strength"] * row["weight"] / top_weight for row in heard), default=0),
+        "fidelity": round(scores.fidelity, 3),
+        "scorer": scores.scorer,
+    }
+    reason = f"off lens: the closest voice is {voices[0]['voice']}, at {voices[0]['strength']} of {lens.min_strength}"
+    held = [] if heard else [{**video, "reason": reason}]
+    return Outcome(item, {RELEVANCE: [relevance], VIDEO_VOICES: voices, QUARANTINE: held}, faults=faults)

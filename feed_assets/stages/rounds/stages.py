@@ -1,0 +1,138 @@
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.secrets import required_secret
+from feed_assets.core.values import Row
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, Stage
+from feed_assets.engine.workspace import Workspace
+from feed_assets.services.ledger import SPENT_USD
+from feed_assets.store.lance import LanceIndex
+from feed_assets.store.session import one_of
+from feed_assets.store.tables.live import ROUND_ARCHIVE, ROUND_SCORECARDS
+
+_SUMMARY = (
+    "Round {name}: {scoped_count} sources in scope, {gated_count} kept out by the gate. Of {selected_count} videos, "
+    "{landed_count} landed and {captionless_count} have no captions. Spent ${spent_usd:.4f} against a forecast of "
+    "at most ${forecast_usd:.4f}. The index has {fragment_count} fragments, and a search for {sanity_query!r} gave "
+    "{sanity_hit_count} hits."
+)
+
+
+class RoundScorecards(Stage):
+    """What each finished round scoped, gated, landed and spent, with a closing search."""
+
+    name = "round_scorecards"
+    group = "rounds"
+    deps = ("lancedb_index",)
+    tables = (ROUND_SCORECARDS,)
+    item_column = "round_id"
+    unit = "rounds"
+    is_partitioned = False
+
+    def channels(self, workspace: Workspace) -> str:
+        return "select null::text as channel_id from rounds where finished_at is not null"
+
+    def inputs(self, workspace: Workspace) -> str:
+        return (
+            "select round_id as item_id, null::text as channel_id, '' as input_hash, * "
+            "from rounds where finished_at is not null"
+        )
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        from feed_assets.stages.index.search import Filter, Searcher
+
+        for item in items:
+            card = _counts(run, item.row)
+            # With no query given, one of the round's own titles must be found.
+            some_title = card.pop("some_title")
+            query = item.row["sanity_query"] or some_title
+            run.store.publish()
+            hits = Searcher(run.workspace, run).search(query, 5, Filter(), "hybrid") if query else []
+            card |= {"round_id": item.item_id, "name": item.row["name"], "sanity_hit_count": len(hits)}
+            card["sanity_query"] = item.row["sanity_query"] or "one of its titles"
+            card["fragment_count"] = LanceIndex(run.workspace.root).fragment_count()
+            yield Outcome(item, {ROUND_SCORECARDS: [card | {"summary": _SUMMARY.format(**card)}]})
+
+
+def _counts(run: Run, round_row: Row) -> Row:
+    with run.store.transaction() as db:
+        (counts,) = db.rows(
+            f"""
+            with scoped as (from source_channels where {one_of("source_id", round_row["source_ids"])}),
+            cleared as (from scoped semi join cleared_channels using (channel_id))
+            select
+                $scoped_count::int as scoped_count,
+                $scoped_count - (select count(distinct source_id) from cleared) as gated_count,
+                count(*) as selected_count,
+                count(*) filter (state = 'done') as landed_count,
+                count(*) filter (state in ('captionless', 'blank')) as captionless_count,
+                (select {SPENT_USD} from spend semi join scoped using (channel_id)
+                    where reserved_at >= $started_at) as spent_usd,
+                (select coalesce(sum(usd), 0) from (
+                    select max(forecast_usd) as usd from preflight_verdicts semi join cleared using (channel_id)
+                    where decided_at >= $started_at or decided_at in (select decided_at from current_verdicts)
+                    group by channel_id
+                )) as forecast_usd,
+                min(title) filter (state = 'done') as some_title
+            from transcript_coverage semi join cleared using (channel_id) join videos using (video_id)
+            where state <> 'not_selected'
+            """,
+            scoped_count=len(round_row["source_ids"]),
+            started_at=round_row["started_at"],
+        )
+    return counts
+
+
+class RoundArchive(Stage):
+    """Each finished round's summary, upserted to Pinecone under the round's id."""
+
+    name = "round_archive"
+    group = "rounds"
+    deps = ("round_scorecards",)
+    tables = (ROUND_ARCHIVE,)
+    item_column = "round_id"
+    unit = "rounds"
+    is_partitioned = False
+
+    def channels(self, workspace: Workspace) -> str:
+        return ALL_CHANNELS if workspace.settings.archive.index else NO_CHANNELS
+
+    def inputs(self, workspace: Workspace) -> str:
+        return (
+            "select round_id as item_id, null::text as channel_id, summary as input_hash, name, summary "
+            "from round_scorecards"
+        )
+
+    def recipe(self, workspace: Workspace) -> object:
+        return workspace.settings.archive.index, workspace.settings.archive.namespace
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        try:
+            import pinecone
+        except ImportError as error:
+            raise FeedError("archive.index needs the extra: pip install '.[pinecone]'") from error
+        archive = run.settings.archive
+        client = pinecone.Pinecone(api_key=required_secret("PINECONE_API_KEY", "The archive"), host=archive.control_url)
+        for item in items:
+            try:
+                _upsert(run, client, item)
+            except pinecone.PineconeError as error:
+                raise Halt("outage", f"Pinecone didn't take the summary: {error}") from error
+            yield Outcome(
+                item, {ROUND_ARCHIVE: [{"round_id": item.item_id, "location": f"{archive.index}/{archive.namespace}"}]}
+            )
+
+
+def _upsert(run: Run, client: Any, item: Item) -> None:
+    from feed_assets.services.embedding.embedder import Embedder, Text
+
+    archive, summary = run.settings.archive, item.row["summary"]
+    (vector,) = run.shared(Embedder).embed("round_archive", [Text(summary)])
+    record = {
+        "id": f"round-{item.item_id}",
+        "values": vector.tolist(),
+        "metadata": {"name": item.row["name"], "text": summary},
+    }
+    client.index(archive.index).upsert(vectors=[record], namespace=archive.namespace)

@@ -1,0 +1,50 @@
+"""Which of a video's caption tracks is its transcript."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from feed_assets.core.values import Row
+from feed_assets.sources.captions.languages import base_language, preference
+from feed_assets.sources.captions.segment import Segment
+
+
+@dataclass(frozen=True)
+class Candidate:
+    track: Row
+    segments: list[Segment]
+    is_generated: bool
+
+    @property
+    def text(self) -> str:
+        return " ".join(segment.text for segment in self.segments)
+
+    @property
+    def is_at_hand(self) -> bool:
+        """False for a file that has since been moved or renamed."""
+        origin = Path(self.track["origin"])
+        return not origin.is_absolute() or origin.exists()
+
+
+def choose(
+    candidates: Sequence[Candidate], wanted: str, spoken: str | None, current_origin: str | None
+) -> tuple[Candidate, list[Candidate]]:
+    """The best track, and those with an equal claim but other words. The one in use stays in use."""
+    spoken = next((c.track["language"] for c in candidates if c.track["is_original"]), spoken)
+    if spoken is None:
+        # Speech recognition runs in the language spoken, so a lone automatic language gives it away.
+        recognized = {base_language(c.track["language"]) for c in candidates if c.is_generated}
+        spoken = recognized.pop() if len(recognized) == 1 else None
+
+    def claim(candidate: Candidate) -> tuple[object, ...]:
+        rank = preference(candidate.track["language"], candidate.is_generated, wanted, spoken)
+        return rank, candidate.segments[0].start_s is None, not candidate.is_at_hand
+
+    best, *others = sorted(candidates, key=lambda c: (claim(c), c.track["origin"] != current_origin, c.track["origin"]))
+    rivals = [c for c in others if claim(c) == claim(best) and c.track["language"] == best.track["language"]]
+    return best, [rival for rival in rivals if _letters(rival.text) != _letters(best.text)]
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W", "", text).casefold()

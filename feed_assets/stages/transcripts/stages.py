@@ -1,0 +1,132 @@
+import json
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from operator import getitem
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import Row, digest
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import Fault, Item, Outcome, Stage, Standing, State, Status, ids
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.captions.formats import read_captions
+from feed_assets.stages.transcripts.choice import Candidate, choose
+from feed_assets.store.session import Session, grouped, one_of
+from feed_assets.store.tables.transcripts import TRANSCRIPT_SEGMENTS, TRANSCRIPTS
+
+
+class Transcripts(Stage):
+    """One transcript for each video, from the best of its caption tracks, with each word once."""
+
+    name = "transcripts"
+    group = "transcripts"
+    deps = ("catalogue_snapshots", "caption_tracks")
+    tables = (TRANSCRIPTS, TRANSCRIPT_SEGMENTS)
+
+    def inputs(self, workspace: Workspace) -> str:
+        return """
+            select
+                video_id as item_id,
+                videos.channel_id,
+                videos.language,
+                concat(videos.language, list_sort(list(concat(observation_id, origin)))::text) as input_hash
+            from videos join caption_tracks using (video_id)
+            group by video_id, videos.channel_id, videos.language
+        """
+
+    def recipe(self, workspace: Workspace) -> object:
+        return workspace.settings.transcripts.language
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        these = one_of("video_id", ids(items))
+        with run.store.transaction() as db:
+            tracks = db.rows(f"from caption_tracks where {these} order by origin")
+            wanted = one_of("observation_id", {track["observation_id"] for track in tracks})
+            payloads = db.pairs(f"select observation_id, payload from raw_observations where {wanted}")
+            origins = db.pairs(f"select video_id, origin from transcripts where {these}")
+        tracks_of = grouped(tracks, "video_id")
+        for item in items:
+            candidates, faults = _parse(tracks_of[item.item_id], payloads)
+            if candidates:
+                language = run.settings.transcripts.language
+                best, rivals = choose(candidates, language, item.row["language"], origins.get(item.item_id))
+                faults += [_conflict(best, rival) for rival in rivals]
+                transcript, segments = _rows(item, best)
+                yield Outcome(item, {TRANSCRIPTS: [transcript], TRANSCRIPT_SEGMENTS: segments}, faults=faults)
+            elif faults:
+                yield Outcome(item, state=State.FAILED, detail=faults[0].detail, faults=faults)
+            else:
+                yield Outcome(item, state=State.EMPTY, detail="its captions hold no words")
+
+    def assess(self, db: Session, standings: dict[str, Standing]) -> dict[str, Standing]:
+        """Judge by the videos that should have a transcript, not just by those that have captions."""
+        these = one_of("channel_id", standings)
+        coverage = db.rows(
+            f"select channel_id, state, count(*) as n from transcript_coverage "
+            f"where {these} and state <> 'not_selected' group by all order by all"
+        )
+        unreadable = db.pairs(
+            "select channel_id, count(*) from failures "
+            f"where stage = 'catalogue_snapshots' and kind = 'unreadable_file' and {these} group by all"
+        )
+        for channel_id, rows in grouped(coverage, "channel_id").items():
+            counts = Counter({row["state"]: row["n"] for row in rows})
+            total, settled = counts.total(), sum(counts[state] for state in ("done", "empty", "blank", "captionless"))
+            notes = [f"{n} {state.replace('_', ' ')}" for state, n in counts.items() if state != "done"]
+            notes += [f"{unreadable[channel_id]} files can't be read"] if channel_id in unreadable else []
+            is_whole = settled == total and channel_id not in unreadable
+            status = (
+                Status.COMPLETE if is_whole else Status.PARTIAL if settled or counts["failed"] else Status.NOT_STARTED
+            )
+            reason = ", ".join([f"{counts['done']} of {total} known videos have a transcript", *notes])
+            standings[channel_id] = Standing(status, reason, settled, total)
+        return standings
+
+
+def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate], list[Fault]]:
+    candidates, faults = [], []
+    for track in tracks:
+        content = reduce(getitem, track["payload_path"], json.loads(payloads[track["observation_id"]]))
+        try:
+            captions = read_captions(track["format"], content)
+        except FeedError as error:
+            faults.append(Fault("unreadable_file", f"{track['origin']}: {error}"))
+            continue
+        if captions.segments:
+            is_generated = bool(track["is_generated"] or captions.looks_generated)
+            candidates.append(Candidate(track, captions.segments, is_generated))
+    return candidates, faults
+
+
+def _conflict(kept: Candidate, rival: Candidate) -> Fault:
+    origins = f"{kept.track['origin']} is in use, and {rival.track['origin']} is kept in raw_observations"
+    return Fault("conflict", f"two different transcripts have this id: {origins}")
+
+
+def _rows(item: Item, best: Candidate) -> tuple[Row, list[Row]]:
+    video = {"video_id": item.item_id, "channel_id": item.channel_id}
+    text = best.text
+    transcript = {
+        **video,
+        **{key: best.track[key] for key in ("language", "source", "origin", "observation_id")},
+        "is_generated": best.is_generated,
+        "is_timed": best.segments[-1].start_s is not None,
+        "is_cased": _is_cased(text),
+        "word_count": text.count(" ") + 1,
+        "content_hash": digest(best.segments),
+        "text_hash": digest(text),
+        "text": text,
+    }
+    segments = [
+        {**video, "position": position, "start_s": start_s, "end_s": end_s, "text": said, "speaker": speaker}
+        for position, (start_s, end_s, said, speaker) in enumerate(best.segments)
+    ]
+    return transcript, segments
+
+
+def _is_cased(text: str) -> bool:
+    """Older automatic captions have no sentences, and capitals only here and there."""
+    sample = text[:20_000]
+    sentence_count = len(re.findall(r"(?:^|[.?!] )[^\W\da-z]", sample))
+    return sentence_count * 80 > sample.count(" ") and not sample.isupper() and not sample.islower()

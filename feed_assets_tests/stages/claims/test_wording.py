@@ -1,0 +1,75 @@
+import pytest
+
+from feed_assets.engine.run import running
+from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.claims.ontology import Ontology, read_pages
+from feed_assets.stages.claims.screening import Edit, completeness, splice
+from feed_assets.stages.claims.wording import fingerprint, relation
+from feed_assets.stages.transcripts.quotes import find_quote
+
+CLAIM = "Acme sold 40 percent of its pumps to Borea."
+PAGE = "---\ntitle: Pumps\n---\n# Pumps\n\n## Uses\n\nOld.\n\n### Homes\n\nOlder.\n\n## Costs\n\nHigh.\n"
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"),
+    [
+        ("Acme has sold 40% of the pumps to Borea", "repeat"),
+        ("Acme sold 40 percent of its pumps", "repeat"),
+        ("Acme sold 40 percent of its industrial pumps to Borea in 2025.", "detail"),
+        ("Acme sold 45 percent of its pumps to Borea.", None),
+        ("Acme sold 40.5 percent of its pumps to Borea.", None),
+        ("Acme sold nearly 40 percent of its pumps to Borea.", None),
+        ("Acme hasn't sold 40 percent of its pumps to Borea.", None),
+        ("Acme never sold 40 percent of its pumps to Borea.", None),
+        ("Borea sold 40 percent of its pumps to Acme.", None),
+    ],
+)
+def test_a_changed_number_or_a_negation_is_another_claim(other, expected):
+    assert relation(CLAIM, other) == expected
+
+
+def test_the_fingerprint_ignores_case_and_spacing_only():
+    assert fingerprint(" The Lab ", "A  b") == fingerprint("the lab", "a b") != fingerprint("the lab", "a b.")
+
+
+def test_a_quote_is_found_despite_punctuation_but_not_despite_a_number():
+    text = "well, prices rose 3.5 percent last year"
+    assert text[slice(*find_quote("Prices rose, 3.5 percent", text))] == "prices rose 3.5 percent"
+    assert [
+        find_quote(q, text) for q in ("prices rose 35 percent", "well prices rose 3", "5 percent last year", "rose")
+    ] == [None] * 4
+
+
+def test_a_splice_leaves_the_rest_of_the_page_alone():
+    edit = Edit(mode="replace_section", anchor="## Uses", content="New.")
+    assert splice(PAGE, edit).applied_to(PAGE) == PAGE.replace("Old.\n\n### Homes\n\nOlder.", "New.")
+    for anchor, content in (("Old", "x"), ("title: Pumps", "x"), ("High.", "key:: value"), ("High.", "<script>")):
+        with pytest.raises(ValueError, match=r"anchor|content"):
+            splice(PAGE, Edit(mode="insert_after", anchor=anchor, content=content))
+
+
+def test_completeness_needs_the_words_and_the_numbers():
+    claims = [{"claim": CLAIM}, {"claim": "Borea opened 3 plants."}]
+    assert completeness("To Borea, Acme sold pumps: 40 percent. Borea opened 4 plants.", claims) == 0.5
+
+
+def test_placement_by_title_alias_and_meaning_but_not_by_generic_words(tmp_path):
+    pages = {
+        "Large Language Models": "---\naliases: [LLM]\n---\nNeural networks that write text.",
+        "Electric Vehicles": "Cars that run on batteries.",
+        "Model": "Anything.",
+        "GPT-4": "A model.",
+    }
+    for title, text in pages.items():
+        (tmp_path / f"{title}.md").write_text(text)
+    with running(Workspace(tmp_path / "warehouse")) as run:
+        ontology = Ontology(run, read_pages(tmp_path))
+
+        def placed(claim, *terms):
+            return {topic["topic"]: topic["matched_by"] for topic in ontology.place(claim, list(terms))}
+
+        assert placed("A neural network wrote the text.", "LLM", "models") == {"Large Language Models": "alias"}
+        assert placed("She paid for her law degree in London.", "LLM") == {"LLM": None}
+        assert placed("Sales rose.", "electric cars", "GPT-5") == {"Electric Vehicles": "meaning", "GPT-5": None}
+        assert placed("Sales of electric vehicles rose.") == {"Electric Vehicles": "title"}
