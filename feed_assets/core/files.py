@@ -18,6 +18,9 @@ MAX_TEXT_BYTES = 64 * MEGABYTE
 MAX_SETTINGS_BYTES = 4 * MEGABYTE
 MAX_NESTING = 64
 MAX_YAML_VALUES = 500_000
+# What people's files are really in. Left to choose from all it knows, chardet reads `très` as `trčs`.
+_ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp1250 cp1251 cp1252 cp1253 cp1254
+    cp1255 cp1256 cp1257 cp932 euc_jis_2004 gb18030 big5hkscs cp949""".split()
 
 
 def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:
@@ -30,8 +33,14 @@ def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:
         data = path.read_bytes()
     except OSError as error:
         raise FeedError(f"{path} can't be read: {error.strerror}") from error
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, no_match_encoding="utf-8")["encoding"] or "utf-8"
-    return io.TextIOWrapper(io.BytesIO(data), encoding)
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
+    if data.isascii() or encoding.lower().startswith("utf"):
+        return io.TextIOWrapper(io.BytesIO(data), encoding)
+    import ftfy
+
+    # One stray byte makes UTF-8 pass for a code page, and ftfy undoes that.
+    lines = map(ftfy.fix_encoding, io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace"))
+    return io.TextIOWrapper(io.BytesIO("".join(lines).encode()), "utf-8")
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:

@@ -1,76 +1,70 @@
-"""Any supported caption payload as segments."""
+"""Every format's reader, behind one call. A new format is a function here, and a file beside this one."""
 
-import json
+import re
 import unicodedata
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from feed_assets.core.errors import FeedError
-from feed_assets.core.sanitize import sanitized
-from feed_assets.core.values import Row, parse_seconds
-from feed_assets.sources.captions.cues import read_cues
-from feed_assets.sources.captions.markdown import read_markdown
-from feed_assets.sources.captions.segment import Segment, tidy, without_overlap
+from feed_assets.sources.captions.cues import is_cues, read_cues
+from feed_assets.sources.captions.json_cues import parse_json, parse_table, read_json
+from feed_assets.sources.captions.markdown import read_page
+from feed_assets.sources.captions.prose import read_prose
+from feed_assets.sources.captions.segment import Captions, Segment, tidy
+from feed_assets.sources.captions.speakers import with_speakers
+from feed_assets.sources.captions.styled import read_styled
+from feed_assets.sources.captions.timed_text import is_timed_xml, read_json3, read_timed_xml
+from feed_assets.sources.captions.web_page import is_web_page, read_web_page
 
+_JSON_START = re.compile(r'\s*+(?:\[\s*+){0,2}\{\s*+"')
+
+
+def _read_any_text(text: str) -> Captions:
+    """Text of no stated format, such as a `.txt` file or a field of an export."""
+    if is_cues(text):
+        return read_cues(text)
+    if is_timed_xml(text):
+        return read_timed_xml(text)
+    if is_web_page(text):
+        return read_web_page(text)
+    if _JSON_START.match(text):
+        return read_json(parse_json(text))
+    return read_page(text) if re.match(r"---\n[\w-]+:", text) else read_prose(text)
+
+
+def _read_table(text: str) -> Captions:
+    if rows := parse_table(text):
+        return read_json(rows)
+    raise FeedError("no line names a column of times and a column of text")
+
+
+# A file's format is its suffix. `text` is a string inside an export, and `cues` is JSON that is parsed already.
+READERS: dict[str, Callable[[Any], Captions]] = {
+    **dict.fromkeys(["vtt", "srt", "sbv"], read_cues),
+    **dict.fromkeys(["ass", "ssa", "ttml", "dfxp", "smi"], read_styled),
+    **dict.fromkeys(["srv1", "srv2", "srv3", "ytt", "xml"], read_timed_xml),
+    "json3": read_json3,
+    **dict.fromkeys(["json", "jsonl"], lambda text: read_json(parse_json(text))),
+    **dict.fromkeys(["csv", "tsv"], _read_table),
+    **dict.fromkeys(["md", "markdown"], read_page),
+    **dict.fromkeys(["html", "htm"], read_web_page),
+    **dict.fromkeys(["txt", "text"], _read_any_text),
+    "cues": read_json,
+}
 FILE_FORMATS = frozenset({"vtt", "srt", "json3", "md", "ass", "ssa", "ttml"})
-
-
-class Captions(NamedTuple):
-    segments: list[Segment]
-    looks_generated: bool = False
 
 
 def read_captions(format_name: str, content: Any) -> Captions:
     """Segments in spoken order. Raises `FeedError` with the cause if the content isn't that format."""
+    if format_name not in READERS:
+        raise FeedError(f"captions in the format {format_name[:20]!r} can't be read")
     if isinstance(content, str):
-        content = unicodedata.normalize("NFC", content).replace("\u00a0", " ")
+        content = unicodedata.normalize("NFC", content).replace("\u00a0", " ").lstrip("\ufeff")
+        content = content.replace("\r\n", "\n").replace("\r", "\n")
     try:
-        match format_name:
-            case "vtt" | "srt":
-                captions = Captions(*read_cues(content))
-            case "json3":
-                captions = _read_json3(sanitized(json.loads(content)))
-            case "md":
-                return Captions(read_markdown(content))
-            case "text":
-                return Captions([Segment(None, None, tidy(x)) for x in content.splitlines() if tidy(x)])
-            case "cues":
-                return Captions(without_overlap([s for s in map(_exported_cue, content) if s.text]))
-            case _:
-                captions = Captions(_read_with_library(content))
-    except (ValueError, TypeError, AttributeError, KeyError, RecursionError) as error:
+        captions = READERS[format_name](content)
+    except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError) as error:
         raise FeedError(f"not valid {format_name}: {error}") from error
-    spoken = sorted((s for s in captions.segments if s.text), key=lambda segment: segment.start_s or 0)
-    return captions._replace(segments=spoken)
-
-
-def _read_json3(document: Row) -> Captions:
-    segments = []
-    looks_generated = False
-    for event in document["events"]:
-        pieces = event.get("segs") or []
-        looks_generated |= any("tOffsetMs" in piece or "acAsrConf" in piece for piece in pieces)
-        if text := tidy("".join(piece.get("utf8") or "" for piece in pieces)):
-            start, length = parse_seconds(event.get("tStartMs")) or 0, parse_seconds(event.get("dDurationMs"))
-            segments.append(Segment(start / 1000, (start + length) / 1000 if length else None, text))
-    return Captions(without_overlap(segments), looks_generated)
-
-
-def _exported_cue(cue: Row) -> Segment:
-    """Apify actors give `text`, `start` and `duration` in seconds, or `texts`, `start` and `end` in ms."""
-    text, per_second = (" ".join(cue["texts"]), 1000) if "texts" in cue else (cue["text"] or "", 1)
-    start, end = parse_seconds(cue.get("start")), parse_seconds(cue.get("end"))
-    if start is None:
-        return Segment(None, None, tidy(text))
-    if length := parse_seconds(cue.get("duration", cue.get("dur"))):
-        end = start + length
-    return Segment(start / per_second, round(max(start, end) / per_second, 3) if end else None, tidy(text))
-
-
-def _read_with_library(content: str) -> list[Segment]:
-    import pysubs2
-
-    try:
-        events = pysubs2.SSAFile.from_string(content).get_text_events()
-    except (pysubs2.Pysubs2Error, SyntaxError, NotImplementedError) as error:
-        raise ValueError(error) from error
-    return [Segment(event.start / 1000, max(event.start, event.end) / 1000, tidy(event.plaintext)) for event in events]
+    segments = [Segment(s.start_s, s.end_s, tidy(s.text), s.speaker) for s in with_speakers(captions.segments)]
+    return replace(captions, segments=[segment for segment in segments if segment.text])

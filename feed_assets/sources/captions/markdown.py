@@ -1,22 +1,22 @@
-"""Markdown transcripts: front matter, then lines that may carry a time and a speaker."""
+"""Markdown: front matter, then a written transcript."""
 
 import re
+import tomllib
+from dataclasses import replace
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.files import parse_yaml
-from feed_assets.core.values import Row, parse_seconds
-from feed_assets.sources.captions.segment import Segment, speaking_time, tidy, without_overlap
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import Row
+from feed_assets.sources.captions.cues import is_cues, read_cues
+from feed_assets.sources.captions.prose import read_prose
+from feed_assets.sources.captions.segment import Captions, Segment
 
-_FRONT_MATTER = re.compile(r"\A\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
-_TRANSCRIPT_HEADING = re.compile(r"^#{1,6} +(?:full +)?transcript:?[ \t]*$", re.IGNORECASE | re.MULTILINE)
-_CLOCK = r"\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?"
-_TIMED_LINE = re.compile(
-    rf"(?:(?P<speaker>[^\[\]():]{{1,60}}?) *(?=[\[(]{_CLOCK}[\])]:))?"
-    rf"(?:[\[(](?P<bracketed>{_CLOCK})(?: *(?:-+>?|–) *{_CLOCK})?[\])](?:\(http[^)]*\))?|(?P<bare>{_CLOCK})(?=\s|$))"
-    r"(?: *[:–—-](?=\s|$))?(?P<text>.*)"
-)
-_SPEAKER_LINE = re.compile(r"((?:[A-Z][\w.'’-]* ?){1,4}):")
-_DECORATION = re.compile(r"^(?:[-*+>] +|#{1,6} +)+|\*\*")
+_FRONT_MATTER = re.compile(r"\A\s*+---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$", re.DOTALL | re.MULTILINE)
+_TOML_FRONT_MATTER = re.compile(r"\A\s*+\+\+\+[ \t]*+\n(.*?)^\+\+\+[ \t]*+$", re.DOTALL | re.MULTILINE)
+# The podcast pipeline puts this on line 1, even above front matter.
+_STATUS_LINE = re.compile(r"\Aingest-status::([^\n]*)\n")
+_COMMENT = re.compile(r"<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->|^%%[^%]*+%%", re.MULTILINE)
 
 
 def split_front_matter(text: str) -> tuple[Row | None, str]:
@@ -31,26 +31,18 @@ def split_front_matter(text: str) -> tuple[Row | None, str]:
 
 
 def read_markdown(text: str) -> list[Segment]:
-    body = _TRANSCRIPT_HEADING.split(split_front_matter(text)[1], maxsplit=1)[-1]
-    turns: list[tuple[float | None, str | None, list[str]]] = []
-    speaker = None
-    is_timed = False
-    for written in map(str.strip, body.split("\n")):
-        line = _DECORATION.sub("", written)
-        if timed := _TIMED_LINE.match(line):
-            speaker, is_timed = timed["speaker"] or speaker, True
-            turns.append((parse_seconds(timed["bracketed"] or timed["bare"]), speaker, [timed["text"]]))
-        elif named := _SPEAKER_LINE.fullmatch(line):
-            speaker = named[1].strip()
-        elif written.startswith("#") or not line.strip("-*_ "):
-            continue
-        elif is_timed:
-            turns[-1][2].append(line)
-        else:
-            turns.append((None, speaker, [line]))
-    segments = [Segment(start, None, tidy(" ".join(lines)), name) for start, name, lines in turns]
-    segments = [segment for segment in segments if segment.text]
-    timed_count = sum(segment.start_s is not None for segment in segments)
-    if timed_count == 1 and len(segments) > 1 and speaking_time(body) > 120:
-        return [segment._replace(start_s=None) for segment in segments]  # One stray time is no timing.
-    return without_overlap(segments)
+    return read_page(text).segments
+
+
+def read_page(text: str) -> Captions:
+    stated: Row = {}
+    if status := _STATUS_LINE.match(text):
+        stated, text = {"ingest-status": status[1].strip()}, text[status.end() :]
+    if toml := _TOML_FRONT_MATTER.match(text):
+        front_matter, body = tomllib.loads(toml[1]), text[toml.end() :]
+    else:
+        written, body = split_front_matter(text)
+        front_matter = written or {}
+    stated |= sanitized(front_matter)
+    captions = read_cues(body) if is_cues(body) else read_prose(_COMMENT.sub("", body))
+    return replace(captions, stated=captions.stated | stated)

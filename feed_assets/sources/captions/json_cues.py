@@ -1,0 +1,244 @@
+"""Lists of cues in JSON or a table, from speech recognizers, podcast hosts, scrapers and transcript libraries.
+
+They differ in their keys and units more than in their shape, so each is looked up under all of its known names.
+"""
+
+import csv
+import io
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from itertools import pairwise
+from statistics import median
+from typing import Any
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import Row, parse_seconds
+from feed_assets.sources.captions.repeats import unrolled_words
+from feed_assets.sources.captions.segment import Captions, Segment, tidy, without_overlap
+from feed_assets.sources.captions.timed_text import read_events
+
+# Where the list may be, with sentences before single words.
+_LIST_KEYS = """segments utterances audiosegments speakers chunks transcription transcript snippets captions cues
+    subtitles sentences phrases paragraphs monologues lines entries body content data searchresult results result
+    channels alternatives words wordsegments items""".split()
+_TEXT_KEYS = """text body texts utf8 transcript sentence content punctuatedword word caption subtitle snippet line
+    value""".split()
+_START_KEYS = """startms starttimems tstartms offsetms offsetmilliseconds start starttime startseconds startsec
+    starttimeseconds starts offset offsets from begin timestamp timestamps time ts seconds timecode""".split()
+_END_KEYS = "endms endtimems end endtime endseconds endsec ends to stop endts".split()
+_LENGTH_KEYS = "durationms ddurationms durationmilliseconds duration dur durationseconds".split()
+_SPEAKER_KEYS = "speakername speaker speakerlabel speakerid".split()
+_DEEPEST = 6
+# Speech takes about 0.07 s a character. Times a hundred times slower than that are milliseconds.
+_SLOWEST_S_PER_CHARACTER = 7
+_LONGEST_S = 7 * 24 * 3600
+_PHRASE_WORDS = 16
+_PAUSE_S = 1.5
+
+
+@lru_cache(maxsize=4096)
+def plain_key(key: str) -> str:
+    return re.sub(r"[\W_]", "", key).lower()
+
+
+def plain_keys(row: dict[Any, Any]) -> Row:
+    return {plain_key(str(key)): value for key, value in row.items() if value is not None and value != ""}
+
+
+def parse_json(text: str) -> Any:
+    """One document, or JSON lines as a list."""
+    try:
+        return sanitized(json.loads(text))
+    except json.JSONDecodeError as error:
+        if error.msg != "Extra data":
+            raise
+    return sanitized([json.loads(line) for line in text.split("\n") if line.strip()])
+
+
+def parse_table(text: str) -> list[Row]:
+    """The rows of a CSV or TSV file, from the line that names a time and a text. Without that line there are none."""
+    lines = text.split("\n", 10)
+    for number, line in enumerate(lines[:10]):
+        for delimiter in "\t,;":
+            names = {plain_key(name) for name in line[:1000].split(delimiter)}
+            if not names.isdisjoint(_TEXT_KEYS) and not names.isdisjoint(_START_KEYS):
+                table = io.StringIO("\n".join(lines[number:]))
+                # Whisper's TSV doesn't quote, and its speech may open with a quotation mark.
+                quoting = csv.QUOTE_NONE if line == "start\tend\ttext" else csv.QUOTE_MINIMAL
+                try:
+                    return list(csv.DictReader(table, delimiter=delimiter, quoting=quoting))  # type: ignore[call-overload]
+                except csv.Error as error:
+                    raise FeedError(f"not a valid table: {error}") from error
+    return []
+
+
+def is_cue_list(value: Any) -> bool:
+    if not isinstance(value, list):
+        return False
+    return any(isinstance(cue, dict) and _text(plain_keys(cue)) for cue in value[:50])
+
+
+def find_cues(value: Any, depth: int = 0) -> list[Any] | None:
+    """The list of cues in a document, preferring one with times."""
+    if depth > _DEEPEST:
+        return None
+    if is_cue_list(value) and _has_times(value):
+        return value
+    nested: Iterable[Any] = []
+    if isinstance(value, list):
+        nested = value if len(value) == 1 else []
+    elif isinstance(value, dict):
+        fields = plain_keys(value)
+        nested = fields.values() if len(fields) == 1 else [fields[key] for key in _LIST_KEYS if key in fields]
+    found = [cues for inner in nested if (cues := find_cues(inner, depth + 1))]
+    untimed = [*found, value] if is_cue_list(value) else found
+    return next((cues for cues in found if _has_times(cues)), untimed[0] if untimed else None)
+
+
+def read_json(document: Any) -> Captions:
+    """Raises `FeedError` if it holds no transcript in a shape that is known."""
+    fields = plain_keys(document) if isinstance(document, dict) else {}
+    if isinstance(fields.get("events"), list):
+        return read_events(fields["events"])
+    if (cues := find_cues(document)) is not None:
+        captions = _read_cue_list(cues)
+    elif isinstance(document, list) and all(isinstance(line, str) for line in document):
+        captions = Captions([Segment(None, None, line) for line in document])
+    elif isinstance(whole := _first(fields, ["transcript", "transcription", "text"]), str):
+        captions = Captions([Segment(None, None, line) for line in whole.split("\n")], is_bare_prose=True)
+    elif any(fields.get(key) == [] for key in ("segments", "transcript", "transcription", "chunks")):
+        captions = Captions([])
+    else:
+        raise FeedError("the transcript is in a shape that can't be read: no list of cues with a `text` was found")
+    is_recognized = "text" in fields and "segments" in fields
+    return replace(captions, stated=_stated(document), looks_generated=captions.looks_generated or is_recognized)
+
+
+def _stated(document: Any) -> Row:
+    if not isinstance(document, dict):
+        return {}
+    return {
+        key: value
+        for key, value in document.items()
+        if isinstance(value, str | int | float) and plain_key(key) not in (*_TEXT_KEYS, "transcription")
+    }
+
+
+def _first(fields: Row, keys: list[str]) -> Any:
+    return next((fields[key] for key in keys if key in fields), None)
+
+
+def _has_times(cues: list[Any]) -> bool:
+    return any(_times(plain_keys(cue))[0] is not None for cue in cues[:50] if isinstance(cue, dict))
+
+
+def _text(cue: Row) -> str:
+    said = _first(cue, _TEXT_KEYS)
+    if isinstance(said, list) and all(isinstance(line, str) for line in said):
+        return " ".join(said)
+    return str(said) if isinstance(said, str | int | float) and not isinstance(said, bool) else ""
+
+
+def _number(value: Any) -> float | None:
+    # Google writes 1.5s.
+    return parse_seconds(value.strip("[]() ").removesuffix("s") if isinstance(value, str) else value)
+
+
+def _times(cue: Row) -> tuple[float | None, float | None]:
+    """In the cue's own unit."""
+    start, end = _first(cue, _START_KEYS), _first(cue, _END_KEYS)
+    if isinstance(start, dict):
+        start, end = _first(start, ["from", "start"]), _first(start, ["to", "end"])
+    elif isinstance(start, list) and len(start) == 2:
+        start, end = start
+    elif isinstance(start, str) and "-" in start[1:] and start.count("-") <= 2 and ":" in start[:6]:
+        start, end = re.split("-+>?", start, maxsplit=1)
+    began, ended = _number(start), _number(end)
+    if began is None:
+        return None, None
+    if length := _number(_first(cue, _LENGTH_KEYS)):
+        ended = began + length
+    return began, max(began, ended) if ended else None
+
+
+def _speaker(cue: Row) -> str | None:
+    speaker = _first(cue, _SPEAKER_KEYS)
+    if isinstance(speaker, dict):
+        speaker = speaker.get("name")
+    if not isinstance(speaker, str | int):
+        return None
+    name = tidy(str(speaker))
+    return f"Speaker {name}" if name.isdigit() or (len(name) == 1 and name.isascii()) else name or None
+
+
+def _read_cue_list(listed: list[Any]) -> Captions:
+    cues = [plain_keys(cue) if isinstance(cue, dict) else {"text": cue} for cue in listed]
+    if len({str(cue["videoid"]) for cue in cues if "videoid" in cue}) > 1:
+        raise FeedError("the cues are of several videos; keep each video's in a file or a row of its own")
+    spoken = [cue for cue in cues if _text(cue).strip() and cue.get("type") != "spacing"]
+    segments = [Segment(*_times(cue), _text(cue).strip(), _speaker(cue)) for cue in spoken]
+    if spoken and _is_in_milliseconds(spoken[0], segments):
+        segments = [
+            s._replace(start_s=s.start_s and s.start_s / 1000, end_s=s.end_s and s.end_s / 1000) for s in segments
+        ]
+    if any((segment.start_s or 0) > _LONGEST_S for segment in segments):
+        segments = [segment._replace(start_s=None, end_s=None) for segment in segments]  # They are dates.
+    segments, is_rolling = unrolled_words(_in_phrases(_all_timed(segments)))
+    rounded = [s._replace(end_s=s.end_s and max(round(s.end_s, 3), s.start_s or 0)) for s in segments]
+    return Captions(without_overlap(rounded), is_rolling)
+
+
+def _is_in_milliseconds(first: Row, segments: list[Segment]) -> bool:
+    start_key = next((key for key in _START_KEYS if key in first), "")
+    if start_key.endswith(("ms", "milliseconds", "offsets")) or "texts" in first:
+        return True
+    if ":" in str(first.get(start_key)):
+        return False
+    paces = [(s.end_s - s.start_s) / len(s.text) for s in segments if s.end_s and s.start_s is not None]
+    if not paces:
+        paces = [
+            (b.start_s - a.start_s) / len(a.text) for a, b in pairwise(segments) if b.start_s and a.start_s is not None
+        ]
+    return bool(paces) and median(paces) > _SLOWEST_S_PER_CHARACTER
+
+
+def _all_timed(segments: list[Segment]) -> list[Segment]:
+    """In order. Aligners leave numbers and symbols without a time, and those follow what came before."""
+    if all(segment.start_s is None for segment in segments):
+        return segments
+    timed = []
+    latest = 0.0
+    for segment in segments:
+        timed.append(segment._replace(start_s=latest) if segment.start_s is None else segment)
+        latest = timed[-1].start_s or 0
+    return sorted(timed, key=lambda segment: segment.start_s or 0)
+
+
+def _in_phrases(segments: list[Segment]) -> list[Segment]:
+    """Join single words into phrases, and the lines of one cue into one."""
+    steps = [b.start_s - a.start_s for a, b in pairwise(segments) if a.start_s is not None and b.start_s is not None]
+    is_by_word = bool(steps) and median(steps) < 0.9 and sum(" " in s.text for s in segments) * 10 <= len(segments)
+    phrases: list[list[Segment]] = []
+    for segment in segments:
+        if not phrases or not _continues(phrases[-1], segment, is_by_word):
+            phrases.append([segment])
+        elif is_by_word or segment != phrases[-1][-1]:
+            phrases[-1].append(segment)
+    return [
+        Segment(phrase[0].start_s, phrase[-1].end_s, " ".join(part.text for part in phrase), phrase[0].speaker)
+        for phrase in phrases
+    ]
+
+
+def _continues(phrase: list[Segment], segment: Segment, is_by_word: bool) -> bool:
+    last = phrase[-1]
+    if segment.start_s is None or last.start_s is None or segment.speaker not in (None, phrase[0].speaker):
+        return False
+    if not is_by_word:
+        return segment[:2] == last[:2]
+    is_over = len(phrase) >= _PHRASE_WORDS or last.text.endswith((".", "?", "!", "。"))
+    return not is_over and segment.start_s - (last.end_s or last.start_s) < _PAUSE_S

@@ -1,0 +1,139 @@
+"""One line of a written transcript: its time, its speaker and its words."""
+
+import re
+from dataclasses import dataclass
+
+from feed_assets.core.values import parse_seconds
+from feed_assets.sources.captions.speakers import is_name, split_label
+
+_CLOCK = r"(?:\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)"
+_SECONDS = r"(?:\d{1,6}\.\d{1,3}s|\d{1,6}s)"
+_UNTIL = r" {0,3}(?:-{1,2}>?|[–—→]) {0,3}"
+_BRACKETED = rf"[\[(]{{1,2}} ?(?P<start>{_CLOCK}|{_SECONDS})(?:{_UNTIL}(?P<end>{_CLOCK}|{_SECONDS}))? ?[\])]{{1,2}}"
+_BARE = rf"(?P<start>{_CLOCK})(?:{_UNTIL}(?P<end>{_CLOCK}))?(?=[\s:]|$)(?!:\d| ?[AaPp]\.?[Mm]\b)"
+_SEPARATOR = r"(?: {0,3}[:–—·•|-](?=\s|$))?"
+_TIME_FIRST = [re.compile(time + _SEPARATOR) for time in (_BRACKETED, _BARE)]
+_NAME = r"(?P<name>[^\[\]:\d][^\[\]:]{0,59}?)"
+_NAME_FIRST = [
+    re.compile(rf"{_NAME}:? {{0,3}}{_BRACKETED}(?P<colon> ?:)?"),
+    re.compile(rf"{_NAME}(?:: {{1,3}}| {{0,3}}[|·•–—-] {{1,3}}|[ \t]{{1,8}}){_BARE}(?::|$)"),
+]
+_INLINE_TIME = re.compile(r"\[(\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?)\]")
+# YouTube's panel holds each time again in words, for screen readers, and copying brings those along.
+_IN_WORDS = r"(?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3}"
+_RUN_TOGETHER = re.compile(rf"(\d{{1,2}}:\d\d(?::\d\d)?){_IN_WORDS}")
+TIME_IN_WORDS = re.compile(_IN_WORDS)
+
+_HEADING = re.compile(r"(#{1,6})[ \t]+")
+_DECORATION = re.compile(r"(?:(?:[-*+•]|>(?!>))[ \t]++|>$)*+")
+_ADDRESS = r"\(<?([^()\s<>]{0,500})>?(?: \"[^\"]{0,200}\")?\)"
+_EMBED = re.compile(rf"!\[[^\[\]]{{0,300}}\]{_ADDRESS}|!\[\[[^\[\]]{{1,300}}\]\]|\{{\{{[^{{}}]{{1,500}}\}}\}}")
+_LINK = re.compile(rf"\[(\[?[^\[\]]{{0,300}}\]?)\]{_ADDRESS}")
+_LINKED_TIME = re.compile(rf"\[[\[*`]{{0,3}}{_CLOCK}[\]*`]{{0,3}}\]\((https?://[^()\s]{{1,500}})\)")
+_TAG = re.compile(
+    r"</?(?:a|b|br|details|div|em|i|iframe|img|p|span|strong|sub|summary|sup|u)(?:\s[^<>]{0,1000})?/?>", re.IGNORECASE
+)
+_URL = re.compile(r"https?://[^\s<>()\"']{1,500}")
+_ESCAPE = re.compile(r"\\([\[\]()*_#.!>-])")
+_EMPHASIZED_START = re.compile(r"([*_`]{1,3})([^*_`]{1,80})\1(?!\w)")
+_BLOCK_ID = re.compile(r" \^[a-z0-9-]{4,20}$")
+
+
+@dataclass(slots=True)
+class Line:
+    """`text` is the line without its markup, and `said` is that without its time and speaker."""
+
+    text: str
+    said: str
+    level: int = 0  # Of a heading; 0 for any other line.
+    is_listed: bool = False
+    start_s: float | None = None
+    end_s: float | None = None
+    speaker: str | None = None
+    link: str | None = None
+
+    @property
+    def is_time_alone(self) -> bool:
+        return self.start_s is not None and not self.said
+
+    def untime(self) -> None:
+        """What looked like a time was speech."""
+        self.said, self.start_s, self.end_s, self.speaker = self.text, None, None, None
+
+
+def parse_line(written: str) -> Line:
+    decoration = _DECORATION.match(written)
+    rest = written[decoration.end() :] if decoration else written
+    heading = _HEADING.match(rest)
+    rest = rest[heading.end() :] if heading else rest
+    text = _without_markup(rest)
+    line = Line(text, text, len(heading[1]) if heading else 0, written.startswith(("- ", "* ", "+ ", "• ", "|")))
+    if "://" in rest and (found := _LINKED_TIME.search(rest) or _URL.search(rest)):
+        is_only_link = not text or bool(_URL.fullmatch(text) or _LINK.fullmatch(rest))
+        line.link = found[1] if found.re is _LINKED_TIME else found[0] if is_only_link else None
+        line.said = "" if _URL.fullmatch(text) else text
+    if any(map(str.isdigit, text[:80])):
+        _take_time(line)
+    if not line.speaker:
+        _take_speaker(line, rest)
+    return line
+
+
+def split_at_times(line: Line) -> list[Line]:
+    """Editors such as Descript put `[00:01:00]` in the middle of a paragraph."""
+    if line.level or "[" not in line.said:
+        return [line]
+    line.said, *pieces = _INLINE_TIME.split(line.said)
+    if pieces:
+        line.text = line.said
+    timed = zip(pieces[0::2], pieces[1::2], strict=True)
+    return [line, *(Line(said, said.strip(), start_s=parse_seconds(time)) for time, said in timed)]
+
+
+def _without_markup(text: str) -> str:
+    if "[" in text or "{{" in text:
+        text = _LINK.sub(_link_text, _EMBED.sub("", text))
+    if "<" in text:
+        text = _TAG.sub(lambda tag: " " if tag[0].lower().startswith("<br") else "", text)
+    if "\\" in text:
+        text = _ESCAPE.sub(r"\1", text).removesuffix("\\")
+    if emphasized := _EMPHASIZED_START.match(text):
+        text = emphasized[2] + text[emphasized.end() :]
+    if " ^" in text:
+        text = _BLOCK_ID.sub("", text)
+    if text.startswith("|"):
+        text = text.replace("|", " ")
+    if found := _RUN_TOGETHER.match(text):
+        text = f"{found[1]} {text[found.end() :]}"
+    return text.replace("**", "").strip()
+
+
+def _link_text(link: re.Match[str]) -> str:
+    words = link[1].strip("*`")
+    return f"[{words}]" if re.fullmatch(_CLOCK, words) else words
+
+
+def _take_time(line: Line) -> None:
+    text = line.said
+    found = _TIME_FIRST[0].match(text) or _TIME_FIRST[1].match(text)
+    if not found:
+        found = _NAME_FIRST[0].match(text) or _NAME_FIRST[1].match(text)
+        if not found:
+            return
+        name = found["name"].strip()
+        is_marked = bool(found.groupdict().get("colon")) and len(name.split()) <= 8
+        # Without a colon, a time after a few capitalised words may be one in the middle of a sentence.
+        if not is_marked and not (is_name(name) and (found.end() == len(text) or ":" in text[: found.start("start")])):
+            return
+        line.speaker = name
+    line.start_s = parse_seconds(found["start"].removesuffix("s"))
+    line.end_s = parse_seconds((found["end"] or "").removesuffix("s"))
+    line.said = text[found.end() :].strip()
+
+
+def _take_speaker(line: Line, written: str) -> None:
+    """A name in bold, or alone with a colon, is a label. Others are judged later, all together."""
+    label, said = split_label(line.said)
+    is_bold = f"**{label}:" in written[:200] or f"**{label}**" in written[:200]
+    if label and (is_bold or (not said.strip() and label[0].isupper())) and is_name(label):
+        line.speaker, line.said = label, said.strip()

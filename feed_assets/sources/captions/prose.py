@@ -1,0 +1,143 @@
+"""Written transcripts: plain text, text copied from YouTube's panel, and the body of Markdown or a web page."""
+
+import re
+from collections import Counter
+from itertools import pairwise
+
+from feed_assets.sources.captions.lines import TIME_IN_WORDS, Line, parse_line, split_at_times
+from feed_assets.sources.captions.repeats import unrolled_words
+from feed_assets.sources.captions.sections import lay_out
+from feed_assets.sources.captions.segment import Captions, Segment, speaking_time, visible, without_overlap
+from feed_assets.sources.captions.speakers import is_name, is_role, takes_turns, with_speakers
+
+_FENCES = ("```", "~~~")
+_PLACEHOLDER = re.compile(
+    r"\W{0,3}(?:no (?:transcript|captions|subtitles)\b.{0,40}"
+    r"|(?:transcripts?|captions|subtitles) (?:is |are )?(?:not available|unavailable|disabled|coming soon).{0,40})",
+    re.IGNORECASE,
+)
+# Nothing much can have been said before a transcript's first time, if that is earlier than this.
+_OPENING_S = 15
+
+
+def read_prose(text: str) -> Captions:
+    written = [line for line in map(str.strip, visible(text).split("\n")) if line.strip("-*_=|: ")]
+    page = lay_out([parse_line(line) for line in written if not line.startswith(_FENCES)])
+    lines = [part for line in page.speech for part in split_at_times(line)]
+    if len(lines) == 1 and _PLACEHOLDER.fullmatch(lines[0].text):
+        lines = []
+    lines = _with_true_times(lines)
+    _take_bare_names(lines)
+    segments = _segments(_without_panel_chapters(_without_titles(lines)))
+    is_timed = any(segment.start_s is not None for segment in segments)
+    segments, is_rolling = unrolled_words(segments)
+    segments = with_speakers(without_overlap(segments))
+    speakers = [segment.speaker for segment in segments if segment.speaker]
+    has_turns = takes_turns(speakers) or any(map(is_role, set(speakers)))
+    is_declared = page.is_declared or "ingest-status" in page.stated
+    is_bare_prose = not (is_timed or has_turns or is_declared)
+    has_code = any(line.startswith(_FENCES) and line.strip("`~") not in ("", "text", "txt") for line in written)
+    looks_like_notes = not is_declared and _is_laid_out(lines, is_bare_prose, page.has_notes or has_code)
+    return Captions(segments, is_rolling, page.stated, page.link, is_bare_prose, looks_like_notes)
+
+
+def _is_laid_out(lines: list[Line], is_bare_prose: bool, has_notes: bool) -> bool:
+    if is_bare_prose:
+        listed = sum(len(line.text) for line in lines if line.is_listed or line.level or not line.said)
+        return has_notes or listed * 2 > sum(len(line.text) for line in lines)
+    # Notes cite a few moments, with minutes between them and only a remark on each.
+    times = [line.start_s for line in lines if line.start_s is not None]
+    is_sparse = len(times) > 1 and max(times) - min(times) > 60 * len(times)
+    return (
+        is_sparse
+        and sum(speaking_time(line.said) for line in lines) * 10 < max(times) - min(times)
+        and (has_notes or all(line.is_listed for line in lines if line.start_s is not None))
+    )
+
+
+def _with_true_times(lines: list[Line]) -> list[Line]:
+    """Speech can begin with a time too, as in `10:30 is when we met`."""
+    alone_count = sum(line.is_time_alone for line in lines)
+    kept = lines[:1]
+    for earlier, line in pairwise(lines):
+        if earlier.is_time_alone and TIME_IN_WORDS.fullmatch(line.text) and _repeats_time(earlier, line):
+            continue
+        if kept[-1].is_time_alone and alone_count * 3 >= len(lines) and line.text[:1].isdigit() and line.said:
+            line.untime()
+        kept.append(line)
+    timed = [number for number, line in enumerate(kept) if line.start_s is not None]
+    length = sum(len(line.said) for line in kept)
+    is_late = bool(timed) and sum(len(line.said) for line in kept[: timed[0]]) * 2 > length
+    is_lone = len(timed) == 1 and timed[0] > 0 and speaking_time("") < length / 15 > 120
+    if is_lone or (is_late and len(timed) < 3 and (kept[timed[0]].start_s or 0) > _OPENING_S):
+        for number in timed:
+            kept[number].untime()
+    return kept
+
+
+def _repeats_time(time: Line, in_words: Line) -> bool:
+    seconds_in = {"h": 3600, "m": 60, "s": 1}
+    return time.start_s == sum(int(n) * seconds_in[unit] for n, unit in re.findall(r"(\d+) (\w)", in_words.text))
+
+
+def _take_bare_names(lines: list[Line]) -> None:
+    """Names with no colon, on lines of their own, are labels if the same few head most turns."""
+    named = []
+    for earlier, line, following in zip([None, *lines], lines, lines[1:], strict=False):
+        is_only_speech = following.start_s is not None and (
+            line.start_s is not None or bool(earlier and earlier.is_time_alone)
+        )
+        if not line.speaker and not is_only_speech and not line.said.endswith(".") and is_name(line.said):
+            named.append(line)
+    names = Counter(line.said for line in named)
+    if len(named) * 5 >= len(lines) and len(named) >= 3 and len(names) * 3 <= len(named) * 2:
+        for line in named:
+            line.speaker, line.said = line.said, ""
+
+
+def _without_titles(lines: list[Line]) -> list[Line]:
+    """Headings are no speech, though one may give the time. Nor is what stands before the opening time."""
+    for line, following in zip(lines, [*lines[1:], None], strict=False):
+        has_body = following is not None and not following.level and following.start_s is None
+        if line.level and (line.start_s is None or has_body):
+            line.said = ""
+    first = next((number for number, line in enumerate(lines) if line.start_s is not None), 0)
+    if lines and (lines[first].start_s or 0) <= _OPENING_S:
+        first = next((number for number, line in enumerate(lines[:first]) if line.speaker), first)
+        return lines[first:]
+    return lines
+
+
+def _without_panel_chapters(lines: list[Line]) -> list[Line]:
+    """YouTube's panel has one line for each time, so a short second one is the next chapter's title."""
+    times = [number for number, line in enumerate(lines) if line.is_time_alone and not line.speaker]
+    gaps = Counter(following - number for number, following in pairwise([*times, len(lines)]))
+    if gaps[2] < 0.7 * len(times) or gaps.keys() - {2, 3}:
+        return lines
+    extra = {number + 2 for number, following in pairwise(times) if following - number == 3}
+    if not all(_is_title(lines[number].said) for number in extra):
+        return lines
+    return [line for number, line in enumerate(lines) if number not in extra]
+
+
+def _is_title(text: str) -> bool:
+    return len(text.split()) <= 12 and not text[:1].islower() and not text.endswith((".", ","))
+
+
+def _segments(lines: list[Line]) -> list[Segment]:
+    """A line with no time belongs to the time before it. A speaker named just before a time speaks at that time."""
+    turns: list[tuple[float | None, float | None, str | None, list[str]]] = []
+    start_s = end_s = speaker = None
+    is_open = False
+    for line in lines:
+        if line.start_s is not None:
+            start_s, end_s = line.start_s, line.end_s and max(line.start_s, line.end_s)
+        if line.start_s is not None or line.speaker or start_s is None:
+            is_open = False
+        speaker = line.speaker or speaker
+        if line.said and is_open:
+            turns[-1][3].append(line.said)
+        elif line.said:
+            turns.append((start_s, end_s, speaker, [line.said]))
+            speaker, is_open = None, True
+    return [Segment(start, end, "\n".join(said), name) for start, end, name, said in turns]

@@ -1,0 +1,174 @@
+"""Which lines of a written transcript are speech, as against its header, chapters and notes."""
+
+import re
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from feed_assets.core.values import Row
+from feed_assets.sources.captions.lines import Line
+
+_TRANSCRIPT = re.compile(
+    r"(?:\[!\w+\][+-]? )?\W{0,4}"
+    r"(?:(?:full|complete|raw|clean|episode|video|audio|podcast|youtube|timestamped|the) ){0,3}"
+    r"(?:transcripts?|transcription|transkript|transcripci[oó]n|transcri[çc][aã]o|trascrizione|транскрипт|расшифровка"
+    r"|逐字稿|文字稿|文字起こし|스크립트)(?: ?\([^()]{0,40}\)| with timestamps)?\W{0,3}",
+    re.IGNORECASE,
+)
+_CHAPTERS = re.compile(
+    r"\W{0,4}(?:chapters|time ?stamps|time ?codes|(?:table of )?contents|outline|key moments)\W{0,3}", re.IGNORECASE
+)
+_NOTES = re.compile(
+    r"\W{0,4}(?:(?:my|show|episode|video|key|main|ai|executive|related|further) ){0,2}"
+    r"(?:notes|summary|description|links|resources|references|sources(?: mentioned)?|takeaways|highlights|points"
+    r"|insights|tl;?dr|related|reading|see also|metadata|tags|action items|comments|backlinks|credits|overview"
+    r"|installation|usage|licen[cs]e)\W{0,3}",
+    re.IGNORECASE,
+)
+_FIELD = re.compile(r"([A-Za-z][\w -]{0,30}?)(::?)[ \t]+(\S.*)")
+_FIELD_KEYS = {
+    **dict.fromkeys(["youtube", "url", "link", "video", "source", "video url", "youtube url", "video link"], "url"),
+    **dict.fromkeys(["date", "published", "publish date", "upload date", "uploaded", "release date"], "date"),
+    **dict.fromkeys(["channel", "podcast", "show", "uploader", "author", "channel name"], "channel"),
+    **dict.fromkeys(["title", "video title"], "title"),
+    **dict.fromkeys(["duration", "length"], "duration"),
+    **{key: key.replace(" ", "_") for key in ("video id", "channel id", "language", "views", "tags", "description")},
+    **{key: key for key in ("kind", "series", "topics", "episode", "guests", "speakers", "ingest-status")},
+}
+
+
+@dataclass
+class Page:
+    speech: list[Line]
+    stated: Row = field(default_factory=dict)
+    link: str | None = None
+    # It calls itself a transcript.
+    is_declared: bool = False
+    has_notes: bool = False
+
+
+def lay_out(lines: list[Line]) -> Page:
+    page = Page([])
+    body = _take_header(page, lines)
+    marks = [number for number, line in enumerate(body) if _is_transcript_heading(line)]
+    if marks:
+        # A mention in a table of contents gives way to the heading itself.
+        mark = next((number for number in marks if body[number].level), marks[0])
+        page.link = page.link or next((line.link for line in body[:mark] if line.link and not line.is_listed), None)
+        level = body[mark].level
+        body = _without_notes(page, _take_header(page, body[mark + 1 :], has_title=False), level if level > 1 else 6)
+        page.is_declared = True
+    else:
+        body = _without_notes(page, body, 6)
+    page.speech = _without_chapter_lists(body)
+    page.link = next((line.link for line in page.speech if line.link and line.start_s is not None), page.link)
+    return page
+
+
+def _is_transcript_heading(line: Line) -> bool:
+    return not line.is_listed and bool(_TRANSCRIPT.fullmatch(line.text))
+
+
+def _take_header(page: Page, lines: list[Line], has_title: bool = True) -> list[Line]:
+    """Note the title, link and `Key: value` lines at the top, and return what follows them."""
+    for number, line in enumerate(lines):
+        found = _FIELD.fullmatch(line.text) if len(line.text) < 1000 else None
+        key = found[1].lower() if found else ""
+        if (line.start_s is not None and key not in _FIELD_KEYS) or _is_transcript_heading(line):
+            return lines[number:]
+        if found and (key in _FIELD_KEYS or found[2] == "::"):
+            page.stated.setdefault(_FIELD_KEYS.get(key, key), found[3].strip("`<> "))
+        elif line.link or not line.text:
+            page.link = page.link or line.link
+        elif line.level == 1 and has_title:
+            _take_title(page, line.text)
+        elif number + 1 == len(lines) or number > 0 or not _is_header_line(lines[1]) or len(line.text) > 150:
+            return lines[number:]
+    return []
+
+
+def _is_header_line(line: Line) -> bool:
+    found = _FIELD.fullmatch(line.text[:1000])
+    return bool((line.link and line.start_s is None) or (found and found[1].lower() in _FIELD_KEYS))
+
+
+def _take_title(page: Page, heading: str) -> None:
+    title = re.sub(
+        r"^transcript(?: of| for|:| [-–—|]) | (?:[-–—|] transcript|\(transcript\))$", "", heading, flags=re.I
+    )
+    page.is_declared |= title != heading
+    if "transcript" not in title.lower():
+        page.stated.setdefault("title", title)
+
+
+def _without_notes(page: Page, lines: list[Line], deepest_level: int) -> list[Line]:
+    """A section called `Summary` is notes, unless it is a chapter of the transcript, with times or turns."""
+    sections: list[list[Line]] = [[]]
+    for line in lines:
+        if (line.level and line.start_s is None and not line.speaker) or _CHAPTERS.fullmatch(line.text):
+            sections.append([])
+        sections[-1].append(line)
+    kept = sections[0]
+    notes_level = None
+    for heading, *body in sections[1:]:
+        is_spoken = any(line.speaker or line.start_s is not None for line in body if not line.is_listed)
+        if notes_level and heading.level > notes_level and not is_spoken:
+            continue
+        notes_level = None
+        if _CHAPTERS.fullmatch(heading.text):
+            kept += _after_chapters(body)
+        elif heading.level <= deepest_level and _NOTES.fullmatch(heading.text) and not is_spoken:
+            notes_level, page.has_notes = heading.level, True
+        else:
+            kept += [heading, *body]
+    return kept
+
+
+def _after_chapters(lines: list[Line]) -> list[Line]:
+    latest = -1.0
+    for number, line in enumerate(lines):
+        is_entry = line.is_listed if line.start_s is None else line.start_s > latest and len(line.said.split()) <= 15
+        if not is_entry or line.is_time_alone:
+            return lines[number:]
+        latest = latest if line.start_s is None else line.start_s
+    return []
+
+
+def _without_chapter_lists(lines: list[Line]) -> list[Line]:
+    """Drop a run of times with titles, if the clock starts again after it or the speech around it has no times."""
+    runs = _rising_runs(lines)
+    timed_count = sum(line.start_s is not None for line in lines)
+    prose_length = sum(len(line.said) for line in lines if line.start_s is None and not line.level)
+    dropped: set[int] = set()
+    for run, following in zip(runs, [*runs[1:], None], strict=False):
+        entries = [lines[number] for number in run]
+        if not _reads_as_chapters(entries):
+            continue
+        starts_again = following is not None and (lines[following[0]].start_s or 0) < (entries[-1].start_s or 0)
+        is_after_speech = run is not runs[0] and (entries[0].start_s or 0) < (lines[runs[0][-1]].start_s or 0) + 1
+        is_only_timing = len(run) == timed_count and prose_length > sum(len(line.said) for line in entries)
+        if starts_again or is_after_speech or is_only_timing:
+            dropped.update(run)
+    return [line for number, line in enumerate(lines) if number not in dropped]
+
+
+def _rising_runs(lines: list[Line]) -> list[list[int]]:
+    """The numbers of adjacent timed lines, cut wherever the time doesn't go forwards."""
+    runs: list[list[int]] = []
+    for is_timed, numbers in groupby(range(len(lines)), lambda number: lines[number].start_s is not None):
+        latest = float("inf")
+        for number in numbers if is_timed else ():
+            start_s = lines[number].start_s or 0
+            if start_s < latest or not lines[number].said:
+                runs.append([])
+            runs[-1].append(number)
+            latest = start_s
+    return runs
+
+
+def _reads_as_chapters(entries: list[Line]) -> bool:
+    if len(entries) < 2 or not all(line.said for line in entries):
+        return False
+    seconds_each = ((entries[-1].start_s or 0) - (entries[0].start_s or 0)) / (len(entries) - 1)
+    words_each = sum(len(line.said.split()) for line in entries) / len(entries)
+    sentence_count = sum(line.said.endswith(".") for line in entries)
+    return seconds_each >= 20 and words_each <= 10 and sentence_count * 2 < len(entries)
