@@ -47,7 +47,7 @@ def read_cues(text: str) -> Captions:
         plain = _COMMENT.sub("", part) if is_vtt else part
         cues += _continuing(cues, list(_cues(timing.split(plain), is_unpadded)))
     segments, is_rolling = spoken_once(sorted(cues, key=lambda cue: cue.start_s))
-    return Captions(segments, is_rolling, _stated(timing.split(text[:2000])[0]) if is_vtt else {})
+    return Captions(segments, is_rolling, stated_in_header(text) if is_vtt else {})
 
 
 def styled_cues(start_s: float, end_s: float, body: str, speaker: str | None = None) -> list[Cue]:
@@ -106,8 +106,10 @@ def _continuing(earlier: list[Cue], part: list[Cue]) -> list[Cue]:
     return [cue._replace(start_s=round(cue.start_s + shift, 3), end_s=round(cue.end_s + shift, 3)) for cue in part]
 
 
-def _stated(header: str) -> Row:
-    stated = {key.lower(): value.strip() for key, value in _HEADER_FIELD.findall(header.partition("\nSTYLE")[0])}
+def stated_in_header(text: str) -> Row:
+    """The `Key: value` lines above a WebVTT file's first cue. It reads no further, so it is quick."""
+    header = _TIMING.split(text[:2000])[0].partition("\nSTYLE")[0]
+    stated = {key.lower(): value.strip() for key, value in _HEADER_FIELD.findall(header)}
     if video := stated.pop("video", None):
         stated["url" if "://" in video else "video_id"] = video
     return stated
