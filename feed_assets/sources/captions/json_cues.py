@@ -138,14 +138,18 @@ def _has_times(cues: list[Any]) -> bool:
 
 def _text(cue: Row) -> str:
     said = _first(cue, _TEXT_KEYS)
+    if isinstance(said, dict):
+        said = said.get("text")
     if isinstance(said, list) and all(isinstance(line, str) for line in said):
         return " ".join(said)
     return str(said) if isinstance(said, str | int | float) and not isinstance(said, bool) else ""
 
 
 def _number(value: Any) -> float | None:
-    # Google writes 1.5s.
-    return parse_seconds(value.strip("[]() ").removesuffix("s") if isinstance(value, str) else value)
+    if not isinstance(value, str):
+        return parse_seconds(value)
+    # Google writes 1.5s, and video editors end a time with its frame, as in 00;01;15;12.
+    return parse_seconds(":".join(re.split("[:;]", value.strip("[]() ").removesuffix("s"))[:3]))
 
 
 def _times(cue: Row) -> tuple[float | None, float | None]:
@@ -196,9 +200,13 @@ def _is_in_milliseconds(first: Row, segments: list[Segment]) -> bool:
     start_key = next((key for key in _START_KEYS if key in first), "")
     if start_key.endswith(("ms", "milliseconds", "offsets")) or "texts" in first:
         return True
-    if ":" in str(first.get(start_key)):
+    if re.search("[:;s]", str(first.get(start_key))):
         return False
-    paces = [(s.end_s - s.start_s) / len(s.text) for s in segments if s.end_s and s.start_s is not None]
+    paces = [
+        (s.end_s - s.start_s) / len(s.text)
+        for s in segments
+        if s.start_s is not None and s.end_s and s.end_s > s.start_s
+    ]
     if not paces:
         paces = [
             (b.start_s - a.start_s) / len(a.text) for a, b in pairwise(segments) if b.start_s and a.start_s is not None

@@ -13,16 +13,13 @@ _BRACKETED = rf"[\[(]{{1,2}} ?(?P<start>{_CLOCK}|{_SECONDS})(?:{_UNTIL}(?P<end>{
 _BARE = rf"(?P<start>{_CLOCK})(?:{_UNTIL}(?P<end>{_CLOCK}))?(?=[\s:]|$)(?!:\d| ?[AaPp]\.?[Mm]\b)"
 _SEPARATOR = r"(?: {0,3}[:–—·•|-](?=\s|$))?"
 _TIME_FIRST = [re.compile(time + _SEPARATOR) for time in (_BRACKETED, _BARE)]
-_NAME = r"(?P<name>[^\[\]:\d][^\[\]:]{0,59}?)"
+_NAME = r"\[?(?P<name>[^\[\]:\d][^\[\]:]{0,59}?)\]?"
 _NAME_FIRST = [
     re.compile(rf"{_NAME}:? {{0,3}}{_BRACKETED}(?P<colon> ?:)?"),
     re.compile(rf"{_NAME}(?:: {{1,3}}| {{0,3}}[|·•–—-] {{1,3}}|[ \t]{{1,8}}){_BARE}(?::|$)"),
+    re.compile(rf"{_NAME}: {{1,3}}{_BARE}{_SEPARATOR}"),
 ]
 _INLINE_TIME = re.compile(r"\[(\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?)\]")
-# YouTube's panel holds each time again in words, for screen readers, and copying brings those along.
-_IN_WORDS = r"(?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3}"
-_RUN_TOGETHER = re.compile(rf"(\d{{1,2}}:\d\d(?::\d\d)?){_IN_WORDS}")
-TIME_IN_WORDS = re.compile(_IN_WORDS)
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+")
 _DECORATION = re.compile(r"(?:(?:[-*+•]|>(?!>))[ \t]++|>$)*+")
@@ -33,9 +30,10 @@ _LINKED_TIME = re.compile(rf"\[[\[*`]{{0,3}}{_CLOCK}[\]*`]{{0,3}}\]\((https?://[
 _TAG = re.compile(
     r"</?(?:a|b|br|details|div|em|i|iframe|img|p|span|strong|sub|summary|sup|u)(?:\s[^<>]{0,1000})?/?>", re.IGNORECASE
 )
-_URL = re.compile(r"https?://[^\s<>()\"']{1,500}")
+_URL = re.compile(r"https?://[^\s<>(){}\"']{1,500}")
 _ESCAPE = re.compile(r"\\([\[\]()*_#.!>-])")
 _EMPHASIZED_START = re.compile(r"([*_`]{1,3})([^*_`]{1,80})\1(?!\w)")
+_EMPHASIZED_TIME = re.compile(rf"[*_`]([\[(]?{_CLOCK}[\])]?)[*_`]")
 _BLOCK_ID = re.compile(r" \^[a-z0-9-]{4,20}$")
 
 
@@ -73,7 +71,7 @@ def parse_line(written: str) -> Line:
         line.link = found[1] if found.re is _LINKED_TIME else found[0] if is_only_link else None
         line.said = "" if _URL.fullmatch(text) else text
     if any(map(str.isdigit, text[:80])):
-        _take_time(line)
+        _take_time(line, rest)
     if not line.speaker:
         _take_speaker(line, rest)
     return line
@@ -103,9 +101,7 @@ def _without_markup(text: str) -> str:
         text = _BLOCK_ID.sub("", text)
     if text.startswith("|"):
         text = text.replace("|", " ")
-    if found := _RUN_TOGETHER.match(text):
-        text = f"{found[1]} {text[found.end() :]}"
-    return text.replace("**", "").strip()
+    return _EMPHASIZED_TIME.sub(r"\1", text.replace("**", "")).strip()
 
 
 def _link_text(link: re.Match[str]) -> str:
@@ -113,22 +109,27 @@ def _link_text(link: re.Match[str]) -> str:
     return f"[{words}]" if re.fullmatch(_CLOCK, words) else words
 
 
-def _take_time(line: Line) -> None:
+def _take_time(line: Line, written: str) -> None:
     text = line.said
-    found = _TIME_FIRST[0].match(text) or _TIME_FIRST[1].match(text)
+    found = next(filter(None, (pattern.match(text) for pattern in (*_TIME_FIRST, *_NAME_FIRST))), None)
     if not found:
-        found = _NAME_FIRST[0].match(text) or _NAME_FIRST[1].match(text)
-        if not found:
+        return
+    if found.re in _NAME_FIRST:
+        if not _is_label(found, written):
             return
-        name = found["name"].strip()
-        is_marked = bool(found.groupdict().get("colon")) and len(name.split()) <= 8
-        # Without a colon, a time after a few capitalised words may be one in the middle of a sentence.
-        if not is_marked and not (is_name(name) and (found.end() == len(text) or ":" in text[: found.start("start")])):
-            return
-        line.speaker = name
+        line.speaker = found["name"].strip()
     line.start_s = parse_seconds(found["start"].removesuffix("s"))
     line.end_s = parse_seconds((found["end"] or "").removesuffix("s"))
     line.said = text[found.end() :].strip()
+
+
+def _is_label(name_and_time: re.Match[str], written: str) -> bool:
+    """As against the first words of a sentence that has a time in it."""
+    name, text = name_and_time["name"].strip(), name_and_time.string
+    if name_and_time.groupdict().get("colon"):
+        return 0 < len(name.split()) <= 8
+    is_set_apart = name_and_time.end() == len(text) or text.startswith(f"{name}:") or written.startswith("**")
+    return is_name(name) and (is_set_apart or " " in name)
 
 
 def _take_speaker(line: Line, written: str) -> None:

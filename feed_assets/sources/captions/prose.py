@@ -4,9 +4,10 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from feed_assets.sources.captions.lines import TIME_IN_WORDS, Line, parse_line, split_at_times
+from feed_assets.core.values import parse_seconds
+from feed_assets.sources.captions.lines import Line, parse_line, split_at_times
 from feed_assets.sources.captions.repeats import unrolled_words
-from feed_assets.sources.captions.sections import lay_out
+from feed_assets.sources.captions.sections import Page, lay_out
 from feed_assets.sources.captions.segment import Captions, Segment, speaking_time, visible, without_overlap
 from feed_assets.sources.captions.speakers import is_name, is_role, takes_turns, with_speakers
 
@@ -16,17 +17,23 @@ _PLACEHOLDER = re.compile(
     r"|(?:transcripts?|captions|subtitles) (?:is |are )?(?:not available|unavailable|disabled|coming soon).{0,40})",
     re.IGNORECASE,
 )
+# YouTube's panel holds each time again in words, for screen readers, and copying brings those along.
+_TIME_IN_WORDS = re.compile(
+    r"^(\d{1,2}:\d\d(?::\d\d)?)\n?((?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3})", re.MULTILINE
+)
 # Nothing much can have been said before a transcript's first time, if that is earlier than this.
 _OPENING_S = 15
+_LONGEST_TURN_S = 120
 
 
 def read_prose(text: str) -> Captions:
-    written = [line for line in map(str.strip, visible(text).split("\n")) if line.strip("-*_=|: ")]
+    text = _TIME_IN_WORDS.sub(_time_alone, visible(text))
+    written = [line for line in map(str.strip, text.split("\n")) if line.strip("-*_=|: ")]
     page = lay_out([parse_line(line) for line in written if not line.startswith(_FENCES)])
     lines = [part for line in page.speech for part in split_at_times(line)]
     if len(lines) == 1 and _PLACEHOLDER.fullmatch(lines[0].text):
         lines = []
-    lines = _with_true_times(lines)
+    _untime_speech(lines)
     _take_bare_names(lines)
     segments = _segments(_without_panel_chapters(_without_titles(lines)))
     is_timed = any(segment.start_s is not None for segment in segments)
@@ -37,47 +44,51 @@ def read_prose(text: str) -> Captions:
     is_declared = page.is_declared or "ingest-status" in page.stated
     is_bare_prose = not (is_timed or has_turns or is_declared)
     has_code = any(line.startswith(_FENCES) and line.strip("`~") not in ("", "text", "txt") for line in written)
-    looks_like_notes = not is_declared and _is_laid_out(lines, is_bare_prose, page.has_notes or has_code)
+    if is_bare_prose:
+        looks_like_notes = has_code or _is_laid_out_as_notes(page, lines)
+    else:
+        looks_like_notes = not is_declared and _cites_moments(page, lines)
     return Captions(segments, is_rolling, page.stated, page.link, is_bare_prose, looks_like_notes)
 
 
-def _is_laid_out(lines: list[Line], is_bare_prose: bool, has_notes: bool) -> bool:
-    if is_bare_prose:
-        listed = sum(len(line.text) for line in lines if line.is_listed or line.level or not line.said)
-        return has_notes or listed * 2 > sum(len(line.text) for line in lines)
-    # Notes cite a few moments, with minutes between them and only a remark on each.
-    times = [line.start_s for line in lines if line.start_s is not None]
-    is_sparse = len(times) > 1 and max(times) - min(times) > 60 * len(times)
-    return (
-        is_sparse
-        and sum(speaking_time(line.said) for line in lines) * 10 < max(times) - min(times)
-        and (has_notes or all(line.is_listed for line in lines if line.start_s is not None))
-    )
-
-
-def _with_true_times(lines: list[Line]) -> list[Line]:
-    """Speech can begin with a time too, as in `10:30 is when we met`."""
-    alone_count = sum(line.is_time_alone for line in lines)
-    kept = lines[:1]
-    for earlier, line in pairwise(lines):
-        if earlier.is_time_alone and TIME_IN_WORDS.fullmatch(line.text) and _repeats_time(earlier, line):
-            continue
-        if kept[-1].is_time_alone and alone_count * 3 >= len(lines) and line.text[:1].isdigit() and line.said:
-            line.untime()
-        kept.append(line)
-    timed = [number for number, line in enumerate(kept) if line.start_s is not None]
-    length = sum(len(line.said) for line in kept)
-    is_late = bool(timed) and sum(len(line.said) for line in kept[: timed[0]]) * 2 > length
-    is_lone = len(timed) == 1 and timed[0] > 0 and speaking_time("") < length / 15 > 120
-    if is_lone or (is_late and len(timed) < 3 and (kept[timed[0]].start_s or 0) > _OPENING_S):
-        for number in timed:
-            kept[number].untime()
-    return kept
-
-
-def _repeats_time(time: Line, in_words: Line) -> bool:
+def _time_alone(found: re.Match[str]) -> str:
     seconds_in = {"h": 3600, "m": 60, "s": 1}
-    return time.start_s == sum(int(n) * seconds_in[unit] for n, unit in re.findall(r"(\d+) (\w)", in_words.text))
+    in_words = sum(int(count) * seconds_in[unit] for count, unit in re.findall(r"(\d+) (\w)", found[2]))
+    return f"{found[1]}\n" if in_words == parse_seconds(found[1]) else found[0]
+
+
+def _is_laid_out_as_notes(page: Page, lines: list[Line]) -> bool:
+    """For prose with no times or turns."""
+    length = sum(len(line.text) for line in lines)
+    listed = sum(len(line.text) for line in lines if line.is_listed or line.level or not line.said)
+    # Show notes are far too short to fill the chapters that they list.
+    is_too_short = sum(speaking_time(line.said) for line in lines) * 30 < page.last_chapter_s
+    return page.has_notes or is_too_short or listed * 2 > length
+
+
+def _cites_moments(page: Page, lines: list[Line]) -> bool:
+    """Notes have times too, but minutes apart and with only a remark on each."""
+    timed = [line for line in lines if line.start_s is not None]
+    span_s = (timed[-1].start_s or 0) - (timed[0].start_s or 0) if timed else 0
+    is_sparse = span_s > max(60 * len(timed), 10 * sum(speaking_time(line.said) for line in lines))
+    return is_sparse and (page.has_notes or all(line.is_listed for line in timed))
+
+
+def _untime_speech(lines: list[Line]) -> None:
+    """Speech can begin with a time too, as in `10:30 is when we met`."""
+    if sum(line.is_time_alone for line in lines) * 3 >= len(lines):
+        for earlier, line in pairwise(lines):
+            if earlier.is_time_alone and line.said and line.text[:1].isdigit():
+                line.untime()
+    timed = [number for number, line in enumerate(lines) if line.start_s is not None]
+    if len(timed) not in (1, 2):
+        return
+    total_s = sum(speaking_time(line.said) for line in lines)
+    is_lone = len(timed) == 1 and total_s > _LONGEST_TURN_S
+    is_late = timed[0] > 0 and (lines[timed[0]].start_s or 0) > _OPENING_S + 3 * total_s
+    if (is_lone and timed[0] > 0) or is_late:
+        for number in timed:
+            lines[number].untime()
 
 
 def _take_bare_names(lines: list[Line]) -> None:
@@ -92,7 +103,7 @@ def _take_bare_names(lines: list[Line]) -> None:
     names = Counter(line.said for line in named)
     if len(named) * 5 >= len(lines) and len(named) >= 3 and len(names) * 3 <= len(named) * 2:
         for line in named:
-            line.speaker, line.said = line.said, ""
+            line.speaker, line.said = line.said.strip(), ""
 
 
 def _without_titles(lines: list[Line]) -> list[Line]:

@@ -54,7 +54,9 @@ _LICENCE = re.compile(
 # All that a speech service's shortest reply holds.
 _REPLY_KEYS = frozenset({"text", "language", "duration", "task", "usage", "logprobs", "segments", "words", "xgroq"})
 _WORD = re.compile(r"[^\W\d_][^\s\d_/\\=<>{}@#|]*")
-_FEWEST_LETTERS = 20
+_FEWEST_CHARACTERS = 20
+_SITE_PAGES = frozenset({"index", "about", "contact", "home", "page", "list", "privacy", "terms", "404"})
+_RECORDING = re.compile(r"youtu\.?be|\.mp3|\.m4a|\[[\w-]{11}\]")
 
 
 def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
@@ -77,7 +79,7 @@ def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
     # Some people keep each episode as the README of its own folder.
     if is_project_file and not (_is_mostly_speech(captions, text) and len(path.parts) > 1):
         return NotTranscript.PROJECT_FILE
-    return _doubt(path, captions) or captions
+    return _doubt(path, text, captions) or captions
 
 
 def _is_mostly_speech(captions: Captions, text: str) -> bool:
@@ -85,43 +87,41 @@ def _is_mostly_speech(captions: Captions, text: str) -> bool:
     return spoken * 3 > len(text) and not captions.is_bare_prose
 
 
-def _doubt(path: PurePath, captions: Captions) -> NotTranscript | None:
+def _doubt(path: PurePath, text: str, captions: Captions) -> NotTranscript | None:
     stated = plain_keys(captions.stated)
     if "ingeststatus" in stated:
         return None
-    if not captions.segments:
-        return NotTranscript.NOTES if captions.looks_like_notes else NotTranscript.NO_SPEECH
-    kinds = [str(stated.get(key, "")) for key in ("type", "kind", "layout", "category")]
-    is_called_transcript = "transcript" in f"{path.stem} {kinds} {stated.get('tags')}".lower()
-    names = [path.stem, *path.parent.parts, *kinds, str(stated.get("title", ""))[:200]]
-    is_called_notes = any(_NOTES_NAME.fullmatch(name) for name in names)
-    if not captions.is_bare_prose:
-        return NotTranscript.NOTES if captions.looks_like_notes and not is_called_transcript else None
     opening = " ".join(segment.text[:2000] for segment in captions.segments[:200])
-    if _LICENCE.search(opening[:1000]) or (path.stem.lower() == "index" and not _names_recording(captions)):
-        return NotTranscript.PROJECT_FILE
-    if not _reads_as_speech(opening):
+    kinds = [str(stated.get(key, ""))[:100] for key in ("type", "kind", "layout", "category")]
+    is_called_transcript = "transcript" in f"{path.stem} {kinds} {stated.get('tags')}".lower()
+    if captions.looks_like_notes and not (is_called_transcript and opening):
+        return NotTranscript.NOTES
+    if not captions.is_bare_prose:
+        return None if _share_of_words(opening) > 0.5 else NotTranscript.NO_SPEECH
+    if len(opening) < _FEWEST_CHARACTERS or _share_of_words(opening) < 0.7:
         return NotTranscript.NO_SPEECH
-    if _NOTES_NAME.fullmatch(path.stem) or (
-        (is_called_notes or captions.looks_like_notes) and not is_called_transcript
-    ):
+    is_site_page = any(name.lower() in _SITE_PAGES for name in (path.stem, *kinds))
+    if _LICENCE.search(opening[:1000]) or (is_site_page and not _names_recording(path, captions)):
+        return NotTranscript.PROJECT_FILE
+    names = [*path.parent.parts, *kinds, str(stated.get("title", ""))[:200]]
+    if _NOTES_NAME.fullmatch(path.stem) or (any(map(_NOTES_NAME.fullmatch, names)) and not is_called_transcript):
         return NotTranscript.NOTES
-    is_page = path.suffix.lower().startswith(".htm") or (path.suffix.lower() != ".txt" and not captions.stated)
-    if is_page and not (_names_recording(captions) or "transcript" in str(path).lower()):
-        return NotTranscript.NOTES
-    return None
+    # People write Markdown and HTML for all sorts of reasons, so those need one more sign than plain text.
+    is_plain_or_described = path.suffix.lower() == ".txt" or text.lstrip().startswith(("---", "+++"))
+    has_sign = _names_recording(path, captions) or "transcript" in str(path).lower() or _has_turns(captions)
+    return None if is_plain_or_described or has_sign else NotTranscript.NOTES
 
 
-def _names_recording(captions: Captions) -> bool:
-    values = f"{captions.link} {captions.stated}"
-    return "videoid" in plain_keys(captions.stated) or bool(re.search(r"youtu\.?be|\.mp3|\.m4a", values))
+def _names_recording(path: PurePath, captions: Captions) -> bool:
+    values = f"{path.stem} {captions.link} {captions.stated}"
+    return "videoid" in plain_keys(captions.stated) or bool(_RECORDING.search(values))
 
 
-def _reads_as_speech(text: str) -> bool:
-    """As against a list of addresses, ids or figures, a log, or code."""
+def _share_of_words(text: str) -> float:
+    """Low in a list of addresses, ids or figures, a log, or code."""
     pieces = [piece.strip("\"'“”‘’([¿¡«") for piece in text.split()]
-    letter_count = sum(len(piece) for piece in pieces if _WORD.fullmatch(piece) or not piece.isascii())
-    return letter_count >= _FEWEST_LETTERS and letter_count >= 0.7 * sum(map(len, pieces))
+    length = sum(len(piece) for piece in pieces if _WORD.fullmatch(piece) or not piece.isascii())
+    return length / max(1, sum(map(len, pieces)))
 
 
 def _recognize_data(suffix: str, text: str) -> Captions | NotTranscript:

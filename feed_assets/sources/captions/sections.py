@@ -44,6 +44,7 @@ class Page:
     # It calls itself a transcript.
     is_declared: bool = False
     has_notes: bool = False
+    last_chapter_s: float = 0
 
 
 def lay_out(lines: list[Line]) -> Page:
@@ -60,6 +61,8 @@ def lay_out(lines: list[Line]) -> Page:
     else:
         body = _without_notes(page, body, 6)
     page.speech = _without_chapter_lists(body)
+    if all(line.start_s is None for line in page.speech):
+        page.last_chapter_s = max((line.start_s or 0 for line in lines), default=0)
     page.link = next((line.link for line in page.speech if line.link and line.start_s is not None), page.link)
     return page
 

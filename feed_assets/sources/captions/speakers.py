@@ -2,18 +2,21 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from feed_assets.sources.captions.segment import Segment, divided
 
 _LABEL = re.compile(
-    r"(?:(?:>>|&gt;&gt;|[-–—]) ?)?"
-    r"(?:[\[(](?P<numbered>(?i:speaker)[ _]?\w{1,3})[\])]:?"
-    r"|\[(?P<bracketed>[^\[\]:]{1,60})\]:"
+    r"(?P<dash>(?:>>|&gt;&gt;|[-–—]) ?)?"
+    r"(?:\[(?P<bracketed>[^\[\]:]{1,60})\](?P<colon>:)?"
+    r"|\((?P<numbered>(?i:speaker)[ _]?\w{1,3})\):?"
     r"|(?P<plain>[^\W\d_][^:：\[\]?!;\"]{0,59}?) ?(?::(?=\s|$)|：))"
 )
+_SOUND = re.compile(r"music|applau|laugh|noise|sound|audi[bo]|silence|cheer|ing$", re.IGNORECASE)
 _ASIDE = re.compile(r" ?\([^()]*\)$")
-_NAME_WORD = re.compile(r"[\w.'’·&-]+,?")
+_NAME_WORD = re.compile(r"[^\s\"“”?!;/\\()<>=*|，。、？！]+")
 _PARTICLES = frozenset("al and bin da de del della den der di dos du el la le ten ter van von y &".split())
 _ROLE = re.compile(
     r"(?:(?:unknown |unidentified )?speaker|spk|host|co-host|guest|narrator|announcer|interviewer|interviewee"
@@ -31,12 +34,19 @@ _SPEAKER_CHANGE = (">>", "&gt;&gt;")
 _SENTENCE_ENDS = tuple('.?!…"”)]。？！-—')
 
 
+class _Label(NamedTuple):
+    text: str
+    segment_number: int
+    ends_sentence_before: bool
+    starts_sentence_after: bool
+
+
 def is_name(text: str) -> bool:
     """Shaped like a name or a role: a few words, with capitals if the script has them."""
     if is_role(text):
         return True
     words = _ASIDE.sub("", text).split() if len(text) <= 60 else []
-    if not 1 <= len(words) <= 5 or words[0].lower().rstrip(",") in _OPENERS or not words[0][0].isalpha():
+    if not 1 <= len(words) <= 5 or _opens_remark(text) or not words[0][0].isalpha():
         return False
     if words[0][0].islower() or words[-1].endswith(",") or words[-1] in _PARTICLES:
         return False
@@ -52,16 +62,18 @@ def split_label(line: str) -> tuple[str | None, str]:
     found = _LABEL.match(line)
     if not found:
         return None, line
-    return " ".join((found["numbered"] or found["bracketed"] or found["plain"]).split()), line[found.end() :]
+    label, rest = " ".join((found["bracketed"] or found["numbered"] or found["plain"]).split()), line[found.end() :]
+    if found["bracketed"] and not found["colon"] and not is_role(label):
+        # Sounds are in brackets too.
+        is_person = label.istitle() and (" " in label or found["dash"]) and not _SOUND.search(label)
+        return (label, rest) if is_person and rest.strip() else (None, line)
+    return label or None, rest
 
 
 def with_speakers(segments: list[Segment]) -> list[Segment]:
     """Move labels from the starts of lines to `speaker`. Each holds until the next, or until a bare `>>`."""
-    if any(segment.speaker for segment in segments):
-        names = {segment.speaker for segment in segments if segment.speaker}
-        names |= _speakers_among([segment for segment in segments if not segment.speaker])
-    else:
-        names = _speakers_among(segments)
+    names = {segment.speaker for segment in segments if segment.speaker}
+    names |= _speakers_among([segment for segment in segments if not segment.speaker])
     if not names:
         return segments
     labelled = []
@@ -87,39 +99,45 @@ def takes_turns(speakers: list[str]) -> bool:
     return len(turns) > len(set(turns))
 
 
+def _opens_remark(text: str) -> bool:
+    return text.partition(" ")[0].lower().rstrip(",") in _OPENERS
+
+
 def _speakers_among(segments: list[Segment]) -> set[str]:
     """One label proves little, so they are judged together."""
-    labels, at_sentence_start = _labels(segments)
-    counts = Counter(labels)
-    names = [label for label in labels if is_name(label)]
+    labels = [label for label in _labels(segments) if not _opens_remark(label.text)]
+    counts = Counter(label.text for label in labels)
+    names = [label for label in labels if is_name(label.text)]
     if len(labels) >= max(3, 0.9 * len(segments)) and len(counts) < len(labels):
         # Meeting software labels every cue, with whatever people typed as their names.
-        return {*names, *(label for label, count in counts.items() if count > 1 and len(label.split()) <= 6)}
-    certain = {name for name in names if is_role(name) or (name.isupper() and counts[name] > 1)}
-    has_capitals = [name for name in names if name[0].isupper()]
-    opens_with_name = bool(names) and any(split_label(segment.text)[0] == names[0] for segment in segments[:3])
-    is_dialogue = (
-        (len(names) >= 2 and len(names) * 2 >= len(segments) and opens_with_name)
-        or (opens_with_name and takes_turns(names))
-        or (opens_with_name and sum(" " in name for name in has_capitals) >= 2 and " " in names[0])
-        or (len(has_capitals) >= 6 and takes_turns(has_capitals))
-    )
-    if is_dialogue:
-        return certain | {name for name in names if counts[name] > 1 or name in at_sentence_start}
-    return certain | {name for name in names if certain and name.isupper() and name in at_sentence_start}
+        typed = {text for text, count in counts.items() if count > 1 and len(text.split()) <= 6}
+        return typed | {name.text for name in names}
+    certain = {name.text for name in names if is_role(name.text) or (name.text.isupper() and counts[name.text] > 1)}
+    likely = {name.text for name in names if counts[name.text] > 1 or name.ends_sentence_before or " " in name.text}
+    if _is_dialogue(names, len(segments)):
+        return certain | likely
+    return certain | {name for name in likely if certain and name.isupper()}
 
 
-def _labels(segments: list[Segment]) -> tuple[list[str], set[str]]:
-    """Every possible label in order, and those that don't interrupt a sentence."""
-    labels, at_sentence_start = [], set()
+def _is_dialogue(names: list[_Label], segment_count: int) -> bool:
+    capitalised = [name.text for name in names if name.text[0].isupper()]
+    if len(capitalised) >= 6 and takes_turns(capitalised):
+        return True
+    if len(names) < 2 or names[0].segment_number > 2:
+        return False
+    is_dense = len(names) * 2 >= segment_count and all(name.starts_sentence_after for name in names)
+    are_full_names = " " in names[0].text and sum(" " in name for name in capitalised) >= 2
+    return is_dense or are_full_names or takes_turns([name.text for name in names])
+
+
+def _labels(segments: list[Segment]) -> Iterator[_Label]:
     previous = "."
-    for segment in segments:
-        if ":" in segment.text or "：" in segment.text or "speaker" in segment.text[:10].lower():
-            for number, line in enumerate(segment.text.split("\n")):
-                if label := split_label(line.strip())[0]:
-                    labels.append(label)
-                    if previous.rstrip().endswith(_SENTENCE_ENDS) or (number == 0 and " " in label):
-                        at_sentence_start.add(label)
+    for number, segment in enumerate(segments):
+        text = segment.text
+        if ":" in text or "：" in text or "[" in text or text.startswith("("):
+            for line in text.split("\n"):
+                label, said = split_label(line.strip())
+                if label:
+                    yield _Label(label, number, previous.rstrip().endswith(_SENTENCE_ENDS), not said[:2].islower())
                 previous = line
-        previous = segment.text
-    return labels, at_sentence_start
+        previous = text
