@@ -47,7 +47,7 @@ def read_prose(text: str) -> Captions:
     if is_bare_prose:
         looks_like_notes = has_code or _is_laid_out_as_notes(page, lines)
     else:
-        looks_like_notes = not is_declared and _cites_moments(page, lines)
+        looks_like_notes = not is_declared and (_cites_moments(page, lines) if is_timed else has_code)
     return Captions(segments, is_rolling, page.stated, page.link, is_bare_prose, looks_like_notes)
 
 
@@ -142,7 +142,7 @@ def _segments(lines: list[Line]) -> list[Segment]:
     is_open = False
     for line in lines:
         if line.start_s is not None:
-            start_s, end_s = line.start_s, line.end_s and max(line.start_s, line.end_s)
+            start_s, end_s = line.start_s, line.end_s if line.end_s and line.end_s > line.start_s else None
         if line.start_s is not None or line.speaker or start_s is None:
             is_open = False
         speaker = line.speaker or speaker

@@ -37,9 +37,10 @@ _SENTENCES = {
     NotTranscript.OTHER_DATA: "it holds no transcript in a known shape",
 }
 _PROJECT_NAME = re.compile(
-    r"(?:read[ _-]?me|licen[cs]e|unlicense|copying|copyright|notice|changelog|contributing|code[ _-]of[ _-]conduct"
-    r"|requirements|constraints)(?:[._-][\w.-]{1,10})?|authors|contributors|credits|changes|security|todo|robots|cookies"
-    r"|_?sidebar|_index|toc|agents|claude|skill|cmakelists|llms|(?:.*[._-])?(?:archive|urls|links|cookies|log)",
+    r"(?:(?:.*[._-])?read[ _-]?me|licen[cs]es?|unlicense|copying|copyright|notice|changelog|contributing"
+    r"|code[ _-]of[ _-]conduct|requirements|constraints)(?:[._-][\w.-]{1,10})?|third[_-]?party[_-]?(?:notices|licenses)"
+    r"|authors|contributors|credits|changes|security|todo|robots|_?sidebar|_index|toc|agents|claude|skill|cmakelists"
+    r"|llms|(?:.*[._-])?(?:archive|urls|links|cookies|log)",
     re.IGNORECASE,
 )
 _NOTES_WORD = r"(?:(?:show|my)[ _-]?)?(?:notes?|summary|summaries|analysis|analyses|takeaways|outline|description)"
@@ -48,8 +49,8 @@ _NOTES_NAME = re.compile(
     re.IGNORECASE,
 )
 _LICENCE = re.compile(
-    r"Permission is hereby granted|Redistribution and use in source|GENERAL PUBLIC LICENSE|Apache License"
-    r"|Mozilla Public License|Creative Commons (?:Corporation|Legal Code)|free and unencumbered software"
+    r"Permission is hereby granted|Redistribution and use in source|GENERAL PUBLIC LICENSE|Apache License\s+Version"
+    r"|Mozilla Public License Version|Creative Commons (?:Corporation|Legal Code)|free and unencumbered software"
 )
 # All that a speech service's shortest reply holds.
 _REPLY_KEYS = frozenset({"text", "language", "duration", "task", "usage", "logprobs", "segments", "words", "xgroq"})
@@ -76,6 +77,8 @@ def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
         if is_project_file:
             return NotTranscript.PROJECT_FILE
         raise
+    if _LICENCE.search(text[:1000]) and not _is_timed(captions):
+        return NotTranscript.PROJECT_FILE
     # Some people keep each episode as the README of its own folder.
     if is_project_file and not (_is_mostly_speech(captions, text) and len(path.parts) > 1):
         return NotTranscript.PROJECT_FILE
@@ -100,8 +103,7 @@ def _doubt(path: PurePath, text: str, captions: Captions) -> NotTranscript | Non
         return None if _share_of_words(opening) > 0.5 else NotTranscript.NO_SPEECH
     if len(opening) < _FEWEST_CHARACTERS or _share_of_words(opening) < 0.7:
         return NotTranscript.NO_SPEECH
-    is_site_page = any(name.lower() in _SITE_PAGES for name in (path.stem, *kinds))
-    if _LICENCE.search(opening[:1000]) or (is_site_page and not _names_recording(path, captions)):
+    if any(name.lower() in _SITE_PAGES for name in (path.stem, *kinds)) and not _names_recording(path, captions):
         return NotTranscript.PROJECT_FILE
     names = [*path.parent.parts, *kinds, str(stated.get("title", ""))[:200]]
     if _NOTES_NAME.fullmatch(path.stem) or (any(map(_NOTES_NAME.fullmatch, names)) and not is_called_transcript):
@@ -136,11 +138,15 @@ def _recognize_data(suffix: str, text: str) -> Captions | NotTranscript:
     if find_cues(document) is not None:
         captions = read_captions("cues", document)
         # Comments and chat have text too, but dates for times.
-        if any(segment.start_s is not None for segment in captions.segments) or _has_turns(captions):
+        if _is_timed(captions) or _has_turns(captions):
             return captions
     if isinstance(document, list) and len(document) > 1 and all(isinstance(v, list) and find_cues(v) for v in document):
         raise FeedError("it holds several transcripts, and doesn't say whose each is; save each under its video's id")
     return NotTranscript.OTHER_DATA
+
+
+def _is_timed(captions: Captions) -> bool:
+    return any(segment.start_s is not None for segment in captions.segments)
 
 
 def _has_turns(captions: Captions) -> bool:

@@ -10,7 +10,7 @@ from feed_assets.sources.captions.lines import Line
 _TRANSCRIPT = re.compile(
     r"(?:\[!\w+\][+-]? )?\W{0,4}"
     r"(?:(?:full|complete|raw|clean|episode|video|audio|podcast|youtube|timestamped|the) ){0,3}"
-    r"(?:transcripts?|transcription|transkript|transcripci[oó]n|transcri[çc][aã]o|trascrizione|транскрипт|расшифровка"
+    r"(?:transcript|transcription|transkript|transcripci[oó]n|transcri[çc][aã]o|trascrizione|транскрипт|расшифровка"
     r"|逐字稿|文字稿|文字起こし|스크립트)(?: ?\([^()]{0,40}\)| with timestamps)?\W{0,3}",
     re.IGNORECASE,
 )
