@@ -46,7 +46,8 @@ PIECES = st.sampled_from(
     ]
 ) | st.text(st.characters(codec="utf-8", min_codepoint=1), max_size=3)
 KEYS = st.sampled_from(
-    "text texts start end duration timestamp offsets speaker segments transcript subtitles events segs utf8 language srt en data".split()
+    """text texts start end duration timestamp offsets speaker segments transcript subtitles events segs utf8
+    language srt en data""".split()
 )
 DOCUMENTS = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats() | PIECES | st.just("six words are enough for speech"),

@@ -45,7 +45,7 @@ OTHERS = {
     "Bees.md": ABOUT + f"## Summary\n\n{PROSE}\n\n## Key points\n\n- Eggs",
     "Moments.md": ABOUT
     + "## Highlights\n- [0:30] The willow matters.\n- [12:00] Eggs stand up.\n- [50:00] Shut the lid.",
-    "Show.txt": "Our guest keeps bees in town, and tells us all about them.\n\n0:00 Spring\n12:00 The queen\n55:00 Closing up",
+    "Show.txt": "Our guest keeps bees in the middle of town.\n\n0:00 Spring\n12:00 The queen\n55:00 Closing up",
     "done.txt": "youtube Zk3Vw9QxT1c\nyoutube aB4dE6gH8jK\n" * 5,
     "queue.txt": "https://youtu.be/Zk3Vw9QxT1c\nhttps://youtu.be/aB4dE6gH8jK",
     "run.txt": "12:00:01 [download] 45.2% of 10.00MiB at 1.2MiB/s\n12:00:02 [download] 100% of 10.00MiB at 1.3MiB/s",
