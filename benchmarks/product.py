@@ -2,12 +2,13 @@
 
 import shutil
 import sqlite3
+import sys
 import time
 from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms
+from benchmarks.harness import LABELLED_SETS, Bench, feed, measure, median_ms
 from feed_assets import Warehouse
 from feed_assets.core.concurrency import chunks, in_threads
 from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
@@ -46,6 +47,19 @@ def run(bench: Bench) -> None:
         channel.chmod(0o755)
     add_video(folder / "archive", bench.data / "tutorials")
     bench.report("feed/one video added s", feed(folder, "run", "archive").seconds)
+    _worth_of_the_event_log(bench)
+
+
+def _worth_of_the_event_log(bench: Bench) -> None:
+    """A small run with Dagster's own event log, over one with ours. Ours must save a fifth to be kept."""
+    with_stock_log = (
+        "from feed_assets.operations import dagster_home; from feed_assets.cli.main import main; "
+        "dagster_home.EVENT_LOG = 'dagster._core.storage.event_log', 'SqliteEventLogStorage'; main()"
+    )
+    sample = Path(__file__).parents[1] / "examples" / "sample"
+    stock = measure([sys.executable, "-c", with_stock_log, "run", sample], bench.folder("stock-log"))
+    pooled = feed(bench.folder("pooled-log"), "run", sample)
+    bench.report("feed/share of a small run that the event log saves", 1 - pooled.seconds / stock.seconds)
 
 
 def _shares_of_first_run(bench: Bench, warehouse: Warehouse, first_run_s: float) -> None:

@@ -8,13 +8,13 @@ if TYPE_CHECKING:
     from feed_assets.stages.index.search import Hit
 
 __all__ = ["FeedError", "Hit", "Warehouse"]
-_HOMES = {"FeedError": "core.errors", "Hit": "stages.index.search", "Warehouse": "reading.warehouse"}
+_MODULES = {"FeedError": "core.errors", "Hit": "stages.index.search", "Warehouse": "reading.warehouse"}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that `feed --help` doesn't wait for NumPy and DuckDB."""
     from importlib import import_module
 
-    if name not in _HOMES:
+    if name not in _MODULES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)

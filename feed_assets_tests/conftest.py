@@ -83,10 +83,10 @@ class Feed:
         ((value,),) = self.rows(sql)
         return value
 
-    def standing(self, stage, channel_id=None):
+    def status(self, stage, channel_id=None):
         channel = f"and channel_id = '{channel_id}'" if channel_id else ""
-        (standing,) = self.rows(f"select status, reason from completeness where stage = '{stage}' {channel}")
-        return standing
+        (row,) = self.rows(f"select status, reason from completeness where stage = '{stage}' {channel}")
+        return row
 
     def search(self, query, **options):
         return Warehouse(self.root).search(query, **options)

@@ -1,11 +1,15 @@
-"""The command group, and the options that every command shares."""
+"""The command group, and the options that commands share."""
 
-import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
+from typer.core import TyperCommand
+
+if TYPE_CHECKING:
+    from feed_assets.engine.workspace import Workspace
+    from feed_assets.reading.warehouse import Warehouse
 
 app = typer.Typer(
     help="Turn YouTube channels and podcasts into knowledge that you can search, ask and query.",
@@ -16,32 +20,55 @@ app = typer.Typer(
 )
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-_Warehouse = Annotated[Path | None, typer.Option(help="The warehouse folder; else FEED_WAREHOUSE, else ./warehouse.")]
-_Config = Annotated[Path | None, typer.Option(help="The settings file; else FEED_CONFIG, else ./feed.yaml.")]
 # For commands whose arguments may be video ids, which can start with a hyphen.
 TAKES_IDS = {"ignore_unknown_options": True}
 
 
+def shared_option(*names: str, help: str) -> Any:
+    """An option that goes into `context.meta` when it is given, and not to the command's function."""
+
+    def remember(context: typer.Context, option: typer.CallbackParam, value: Any) -> None:
+        if value not in (None, (), []):
+            context.meta[option.name] = value
+
+    return typer.Option(*names, help=help, callback=remember, expose_value=False)
+
+
+def command_with(*declarations: Callable[..., None]) -> type[TyperCommand]:
+    """A kind of command that also takes the shared options that these functions declare."""
+
+    class Command(TyperCommand):
+        def __init__(self, *arguments: Any, **named: Any) -> None:
+            super().__init__(*arguments, **named)
+            for declaration in declarations:
+                holder = typer.Typer(add_completion=False)
+                holder.command()(declaration)
+                self.params += typer.main.get_command(holder).params
+
+    return Command
+
+
 @app.callback()
-def _before_the_command(context: typer.Context, warehouse: _Warehouse = None, config: _Config = None) -> None:
-    context.obj = warehouse, config
+def location_options(
+    warehouse: Annotated[
+        Path | None, shared_option(help="The warehouse folder; else FEED_WAREHOUSE, else ./warehouse.")
+    ] = None,
+    config: Annotated[Path | None, shared_option(help="The settings file; else FEED_CONFIG, else ./feed.yaml.")] = None,
+) -> None:
+    pass
 
 
-def command(group: typer.Typer = app, **options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Register a function whose first parameter is the workspace that --warehouse and --config name."""
+# Takes --warehouse and --config after its name as well as before it.
+InWarehouse = command_with(location_options)
 
-    def register(function: Callable[..., Any]) -> Callable[..., Any]:
-        def located(context: typer.Context, warehouse: _Warehouse = None, config: _Config = None, **given: Any) -> None:
-            from feed_assets.engine.workspace import Workspace
 
-            function(Workspace.locate(warehouse or context.obj[0], config or context.obj[1]), **given)
+def workspace_of(context: typer.Context) -> "Workspace":
+    from feed_assets.engine.workspace import Workspace
 
-        own = list(inspect.signature(function).parameters.values())[1:]
-        shared = list(inspect.signature(located).parameters.values())[:-1]
-        parameters = [shared[0], *own, *shared[1:]]
-        located.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        located.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-        group.command(function.__name__, help=function.__doc__, **options)(located)
-        return function
+    return Workspace.locate(context.meta.get("warehouse"), context.meta.get("config"))
 
-    return register
+
+def warehouse_of(context: typer.Context) -> "Warehouse":
+    from feed_assets.reading.warehouse import Warehouse
+
+    return Warehouse(context.meta.get("warehouse"), context.meta.get("config"))

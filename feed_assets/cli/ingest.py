@@ -1,47 +1,23 @@
 """`feed run`, `preflight`, `override` and `remove`."""
 
-import getpass
 import time
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from feed_assets.cli.app import TAKES_IDS, AsJson, command
+from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, workspace_of
+from feed_assets.cli.filters import WithFilters, given_filters
 from feed_assets.cli.output import say, say_json, warn
-from feed_assets.core.errors import FeedError
-
-if TYPE_CHECKING:
-    from feed_assets.engine.workspace import Workspace
-    from feed_assets.operations.scope import Scope
-    from feed_assets.sources.registry import Source
 
 _SOURCES = "Files, folders, scope files, @handles, or YouTube links and ids."
 Expect = Annotated[str | None, typer.Option(help="What the channel should publish. Spending needs it.")]
-TopN = Annotated[int | None, typer.Option(help="Only the N most viewed videos.")]
-Since = Annotated[str | None, typer.Option(help="Only videos published on or after this date.")]
-Until = Annotated[str | None, typer.Option(help="Only videos published on or before this date.")]
-MinDuration = Annotated[float | None, typer.Option(help="Only videos of at least so many seconds.")]
-MaxDuration = Annotated[float | None, typer.Option(help="Only videos of at most so many seconds.")]
-Title = Annotated[str | None, typer.Option(help="Only videos whose title contains this.")]
-Tabs = Annotated[list[str] | None, typer.Option("--tab", help="Only this tab: videos, shorts or live.")]
-Shorts = Annotated[int | None, typer.Option(help="Only the newest N Shorts, with metadata bought from Apify.")]
-_FILTERS = ("top_n", "since", "until", "min_duration", "max_duration", "title", "tabs", "shorts")
 
 
-@command(context_settings=TAKES_IDS)
+@app.command(cls=WithFilters, context_settings=TAKES_IDS)
 def run(
-    workspace: "Workspace",
+    context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(help=f"{_SOURCES} None means all registered.")] = None,
     expect: Expect = None,
-    top_n: TopN = None,
-    since: Since = None,
-    until: Until = None,
-    min_duration: MinDuration = None,
-    max_duration: MaxDuration = None,
-    title: Title = None,
-    tabs: Tabs = None,
-    shorts: Shorts = None,
     all_videos: Annotated[bool, typer.Option("--all-videos", help="Drop the filters given earlier.")] = False,
     full: Annotated[bool, typer.Option("--full", help="List whole channels again, not just what is new.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed and deferred videos now.")] = False,
@@ -50,12 +26,18 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Bring sources up to date: list, gate, fetch transcripts, find names and index."""
-    given, scopes = _read_arguments(sources or [], expect, locals(), all_videos)
-    from feed_assets.cli.updating import update_and_report
+    from feed_assets.cli.update_report import report_update
+    from feed_assets.cli.updating import updating
+    from feed_assets.operations.sources import read_arguments
+    from feed_assets.operations.update import update_sources
 
+    workspace = workspace_of(context)
+    given, scopes = read_arguments(sources or [], expect, given_filters(context), all_videos)
     while True:
+        with updating(workspace) as updater:
+            result = update_sources(updater, given, scopes, full, retry)
         try:
-            update_and_report(workspace, given, scopes, full, retry, as_json)
+            report_update(result, as_json)
         except typer.Exit:
             if not watch:
                 raise
@@ -66,38 +48,23 @@ def run(
         time.sleep(every * 60)
 
 
-@command(context_settings=TAKES_IDS)
+@app.command(cls=WithFilters, context_settings=TAKES_IDS)
 def preflight(
-    workspace: "Workspace",
+    context: typer.Context,
     sources: Annotated[list[str], typer.Argument(help=_SOURCES)],
     expect: Expect = None,
-    top_n: TopN = None,
-    since: Since = None,
-    until: Until = None,
-    min_duration: MinDuration = None,
-    max_duration: MaxDuration = None,
-    title: Title = None,
-    tabs: Tabs = None,
-    shorts: Shorts = None,
     as_json: AsJson = False,
 ) -> None:
     """Show each channel's verdict and cost forecast. No transcript is bought, now or by a later bare `feed run`."""
-    given, scopes = _read_arguments(sources, expect, locals())
-    from feed_assets.cli.driver import conclude, driving
-    from feed_assets.cli.reports import say_verdict
-    from feed_assets.operations.verdicts import verdicts_on
-    from feed_assets.sources.registry import register
+    from feed_assets.cli.reports import conclude, say_verdict
+    from feed_assets.cli.updating import updating
+    from feed_assets.operations.sources import read_arguments
+    from feed_assets.operations.verdicts import preflight
 
-    stages = {"catalogue_snapshots", "preflight_verdicts"}
-    with driving(workspace) as driver:
-        with workspace.store.transaction() as db:
-            scoped = [source for scope in scopes for _, batch in scope.batches for source in batch]
-            known = register(db, given + scoped, is_active=False)
-        # Parsing local captions is free, and lets the forecast count their tokens.
-        driver.update([source for source in known if source.kind == "path"], stages | {"transcripts"})
-        driver.update([source for source in known if source.kind != "path"], stages)
-        verdicts = verdicts_on(driver.run.workspace, known)
-        failures = [failure for failure in driver.failures(known, stages) if failure["kind"] != "not_found"]
+    workspace = workspace_of(context)
+    given, scopes = read_arguments(sources, expect, given_filters(context))
+    with updating(workspace) as updater:
+        verdicts, failures = preflight(updater, given + [source for scope in scopes for source in scope.sources])
     if as_json:
         say_json(verdicts)
     else:
@@ -106,56 +73,31 @@ def preflight(
     conclude(failures)
 
 
-@command()
+@app.command(cls=InWarehouse)
 def override(
-    workspace: "Workspace",
+    context: typer.Context,
     channel: Annotated[str, typer.Argument(help="Its id, @handle or name.")],
     verdict: Annotated[str, typer.Argument(help="GO or NO_GO.")],
     reason: Annotated[str, typer.Option(help="Why, for the record.")],
     by: Annotated[str | None, typer.Option(help="Who decides; else your user name.")] = None,
 ) -> None:
     """Approve or refuse a channel, whatever the gate said. GO allows spending on it."""
-    from feed_assets.cli.driver import driving
-    from feed_assets.sources.lookup import find_channel
-    from feed_assets.stages.gate import stages
+    from feed_assets.cli.updating import updating
+    from feed_assets.operations.verdicts import override
 
-    with driving(workspace) as driver:
-        with workspace.store.transaction() as db:
-            channel_id = find_channel(db, channel) or channel
-        stages.override(driver.run, channel_id, verdict, reason, by or getpass.getuser())
-        driver.update_channels([channel_id], {"preflight_verdicts"})
+    with updating(workspace_of(context)) as updater:
+        channel_id = override(updater, channel, verdict, reason, by)
     say(f"Recorded for {channel_id}. The next `feed run` of it follows this verdict.")
 
 
-@command(context_settings=TAKES_IDS)
+@app.command(cls=InWarehouse, context_settings=TAKES_IDS)
 def remove(
-    workspace: "Workspace", source: Annotated[str, typer.Argument(help="As it was given to `feed run`.")]
+    context: typer.Context, source: Annotated[str, typer.Argument(help="As it was given to `feed run`.")]
 ) -> None:
     """Stop refreshing a source. Its data stays; `feed forget` erases data."""
-    from feed_assets.cli.driver import driving
-    from feed_assets.sources.registry import deactivate
-    from feed_assets.sources.youtube.references import parse_reference
+    from feed_assets.cli.updating import updating
+    from feed_assets.operations.sources import remove_source
 
-    refs = [str(Path(source).expanduser().resolve()), *(parse_reference(source) or ())[1:]]
-    with driving(workspace), workspace.store.transaction() as db:
-        if not any(deactivate(db, ref) for ref in refs):
-            raise FeedError(f"{source} is not a registered source. See: feed sql 'from sources'")
+    with updating(workspace_of(context)) as updater:
+        remove_source(updater.run, source)
     say(f"{source} will no longer be refreshed.")
-
-
-def _read_arguments(
-    arguments: list[str], expect: str | None, options: dict[str, object], all_videos: bool = False
-) -> tuple[list["Source"], list["Scope"]]:
-    from feed_assets.core.settings.selection import Selection
-    from feed_assets.operations.scope import is_scope, read_scope
-    from feed_assets.sources.registry import Source, identify
-
-    filters = {name.replace("duration", "duration_s"): options[name] for name in _FILTERS if options[name] is not None}
-    selection = Selection.from_values(filters, Path("options")) if filters or all_videos else None
-    scopes = [read_scope(Path(text)) for text in arguments if is_scope(Path(text))]
-    sources = [Source(*identify(text), None, expect, selection) for text in arguments if not is_scope(Path(text))]
-    if (selection or expect) and not sources:
-        raise FeedError("Filters and --expect need a source to apply to. In a scope file, give them for each channel")
-    if filters.keys() - {"shorts"} and any(source.kind == "path" for source in sources):
-        raise FeedError("Filters choose what to fetch from YouTube; local files are always read whole")
-    return sources, scopes

@@ -10,13 +10,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from feed_assets.cli.app import AsJson, command
+from feed_assets.cli.app import AsJson, InWarehouse, app, warehouse_of
 from feed_assets.cli.output import printable, say, say_json, say_table, warn
+from feed_assets.core.values import clock
 
 if TYPE_CHECKING:
-    from feed_assets.engine.workspace import Workspace
     from feed_assets.reading.ask import Answer
-    from feed_assets.reading.warehouse import Warehouse
 
 _Channel = Annotated[str | None, typer.Option(help="Only this channel: its id, @handle or name.")]
 _Video = Annotated[str | None, typer.Option(help="Only this video.")]
@@ -27,22 +26,14 @@ _K = Annotated[int, typer.Option("-k", help="How many passages.")]
 _TABLE_ROWS = 1000
 
 
-def _warehouse(workspace: "Workspace") -> "Warehouse":
-    from feed_assets.reading.warehouse import Warehouse
-
-    return Warehouse(workspace.root, workspace.config)
-
-
 def _say_passage(number: int, title: str, start_s: float | None, url: str | None, text: str) -> None:
-    from feed_assets.core.values import clock
-
     say(" ".join(f"[{number}] {title} {'' if start_s is None else clock(start_s)} {url or ''}".split()))
     say(f"    {' '.join(text.split())}")
 
 
-@command()
+@app.command(cls=InWarehouse)
 def search(
-    workspace: "Workspace",
+    context: typer.Context,
     query: Annotated[str, typer.Argument(help="Words or a question.")],
     k: _K = 10,
     channel: _Channel = None,
@@ -53,19 +44,19 @@ def search(
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with a link to its second."""
-    hits = _warehouse(workspace).search(query, k, video, channel_id=channel, since=since, until=until, mode=mode)
+    hits = warehouse_of(context).search(query, k, video, channel_id=channel, since=since, until=until, mode=mode)
     if as_json:
         say_json([asdict(hit) for hit in hits])
         return
     for number, hit in enumerate(hits, 1):
         _say_passage(number, hit.title, hit.start_s, hit.url, hit.text)
     if not hits:
-        warn("Nothing matches." + " `feed status` lists the channels." * bool(channel))
+        warn("Nothing matches. `feed status` lists the channels." if channel else "Nothing matches.")
 
 
-@command()
+@app.command(cls=InWarehouse)
 def ask(
-    workspace: "Workspace",
+    context: typer.Context,
     question: str,
     k: _K = 10,
     channel: _Channel = None,
@@ -76,20 +67,20 @@ def ask(
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
-    from feed_assets.engine.run import settle
+    from feed_assets.engine.run import publish_changes
 
-    warehouse = _warehouse(workspace)
+    warehouse = warehouse_of(context)
     hits = warehouse.search(question, k, video, channel_id=channel, since=since, until=until)
     answer = warehouse.ask(question, hits, with_biography=biography)
     if as_json:
         say_json(asdict(answer))
     else:
         _say_answer(answer)
-    settle(workspace.store)  # So that analysts see what the answer cost.
+    publish_changes(warehouse.workspace.store)  # So that analysts see what the answer cost.
 
 
 def _say_answer(answer: "Answer") -> None:
-    say(answer.text + "\n" * bool(answer.citations))
+    say(f"{answer.text}\n" if answer.citations else answer.text)
     for citation in answer.citations:
         _say_passage(citation.number, citation.title, citation.start_s, citation.url, citation.text)
     for text in answer.biographies.values():
@@ -98,19 +89,16 @@ def _say_answer(answer: "Answer") -> None:
         warn(f"Statements left out because their citations didn't check out: {answer.dropped_count}")
 
 
-@command()
+@app.command(cls=InWarehouse)
 def sql(
-    workspace: "Workspace",
+    context: typer.Context,
     query: Annotated[str, typer.Argument(help="One read-only DuckDB query.")],
     output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Query the warehouse. docs/sql.md has examples."""
-    from feed_assets.store.query import guarded
-
-    with guarded(workspace.store, query) as db:
-        result = db.connection.execute(query)
+    with warehouse_of(context).cursor(query) as result:
         names = [column[0] for column in result.description]
         if as_json or output == "json":
             say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])
@@ -137,27 +125,24 @@ def _inert(value: Any) -> Any:
     return f"'{text}" if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[@-][\w.-]+", text) else text
 
 
-@command()
+@app.command(cls=InWarehouse)
 def status(
-    workspace: "Workspace",
+    context: typer.Context,
     html: Annotated[bool, typer.Option("--html", help="Write one self-contained page with plots.")] = False,
     page: Annotated[Path | None, typer.Argument(help="Where, with --html; else ./status.html.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Show how complete each channel is, and what has been spent."""
     from feed_assets.cli.reports import say_channels
-    from feed_assets.engine.run import settle
-    from feed_assets.reading.status import warehouse_status
+    from feed_assets.engine.run import publish_changes
 
-    settle(workspace.store)
-    with workspace.store.published() as db:
-        report = warehouse_status(db, workspace.settings.budget.month_usd)
-        if html or page:
-            from feed_assets.core.files import write_whole
-            from feed_assets.reading.status_page import status_page
-
-            write_whole(page := page or Path("status.html"), status_page(db, report))
-            warn(f"Wrote {page}")
+    warehouse = warehouse_of(context)
+    publish_changes(warehouse.workspace.store)
+    report = warehouse.status()
+    if html or page:
+        page = page or Path("status.html")
+        warehouse.export_status_page(page)
+        warn(f"Wrote {page}")
     if as_json:
         say_json(report)
     elif not page:
@@ -170,9 +155,9 @@ def status(
         say(f"Open failures: {failures}. See: feed sql 'from failures'" if failures else "No open failures.")
 
 
-@command()
+@app.command(cls=InWarehouse)
 def evaluate(
-    workspace: "Workspace",
+    context: typer.Context,
     questions: Annotated[Path, typer.Argument(help="JSON lines with question, video_id and spans.")],
     mode: _Mode = "hybrid",
     compare: Annotated[
@@ -183,7 +168,7 @@ def evaluate(
     """Score search on your own labelled questions."""
     from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
 
-    warehouse, labelled = _warehouse(workspace), read_questions(questions)
+    warehouse, labelled = warehouse_of(context), read_questions(questions)
     result = hit_rate(warehouse, labelled, mode)
     documents = compare_documents(warehouse, labelled) if compare else {}
     if as_json:
@@ -198,9 +183,9 @@ def evaluate(
         )
 
 
-@command()
-def mcp(workspace: "Workspace") -> None:
+@app.command(cls=InWarehouse)
+def mcp(context: typer.Context) -> None:
     """Serve search, transcripts, names, status and read-only SQL to agents, over stdio."""
     from feed_assets.servers.mcp import serve
 
-    serve(_warehouse(workspace))
+    serve(warehouse_of(context))

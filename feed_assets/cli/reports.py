@@ -1,10 +1,14 @@
-"""Statuses and verdicts, as text."""
+"""Statuses, verdicts and failures, as text."""
 
-from feed_assets.cli.output import say, say_table
+import typer
+
+from feed_assets.cli.output import say, say_table, warn
 from feed_assets.core.values import Row
+from feed_assets.engine.stage import INHERITED, Status
 
 _HEADLINE_STAGES = {"catalogue_snapshots": "catalogue", "transcripts": "captions", "lancedb_index": "index"}
 _CHANNELS_SHOWN = 30
+_FAILURES_SHOWN = 10
 
 
 def say_channels(channels: list[Row], is_whole: bool = False) -> None:
@@ -18,13 +22,10 @@ def say_channels(channels: list[Row], is_whole: bool = False) -> None:
     ]
     say_table(["channel", "id", "videos", "transcripts", "words", *_HEADLINE_STAGES.values()], rows, width=60)
     for channel in shown:
-        for stage, standing in channel["stages"].items():
+        for stage, progress in channel["stages"].items():
             # What merely waits on an earlier stage would only repeat that stage's reason.
-            is_cause = not standing["reason"].startswith("waits for") and not standing["reason"].endswith(
-                "not complete"
-            )
-            if standing["status"] in ("partial", "blocked") and is_cause:
-                say(f"{channel['name']}: {stage} is {standing['status']}: {standing['reason']}")
+            if progress["status"] in (Status.PARTIAL, Status.BLOCKED) and progress["reason_code"] not in INHERITED:
+                say(f"{channel['name']}: {stage} is {progress['status']}: {progress['reason']}")
     if len(shown) < len(channels):
         say(f"And {len(channels) - len(shown)} more channels; `feed status` lists them all.")
 
@@ -40,3 +41,14 @@ def say_verdict(verdict: Row) -> None:
         say(f"    {stage}: about ${cost['expected_usd']:.4f}, at most ${cost['ceiling_usd']:.4f}")
     if verdict["verdict"] != "GO" and verdict["channel_id"]:
         say(f"  To approve it: feed override {verdict['channel_id']} GO --reason '...'")
+
+
+def conclude(failures: list[Row], is_halted: bool = False) -> None:
+    """Name what went wrong, and exit with status 1 if any work failed or was halted."""
+    distinct = list(dict.fromkeys((f["is_error"], f["stage"], f["kind"], f["detail"]) for f in failures))
+    for is_error, stage, kind, detail in distinct[:_FAILURES_SHOWN]:
+        warn(f"{'Failed' if is_error else 'Note'} ({stage}, {kind}): {detail}")
+    if len(distinct) > _FAILURES_SHOWN:
+        warn(f"There are {len(distinct) - _FAILURES_SHOWN} more: feed sql 'from failures'")
+    if is_halted or any(failure["is_error"] for failure in failures):
+        raise typer.Exit(1)

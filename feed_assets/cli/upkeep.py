@@ -2,18 +2,17 @@
 
 import os
 import signal
+import socket
 import sys
+from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from feed_assets.cli.app import TAKES_IDS, AsJson, app, command
+from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, workspace_of
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.core.errors import FeedError
-
-if TYPE_CHECKING:
-    from feed_assets.engine.workspace import Workspace
 
 
 @app.command()
@@ -22,20 +21,20 @@ def init(context: typer.Context, config: Annotated[Path | None, typer.Option(hel
     from feed_assets.cli.reference import settings_template
     from feed_assets.core.files import write_whole
 
-    path = Path(config or context.obj[1] or os.environ.get("FEED_CONFIG") or "feed.yaml")
+    path = Path(config or context.meta.get("config") or os.environ.get("FEED_CONFIG") or "feed.yaml")
     if path.exists():
         raise FeedError(f"{path} exists already, and was left as it is")
     write_whole(path, settings_template())
     say(f"Wrote {path}. Remove the # before a setting to change it.")
 
 
-@command()
-def doctor(workspace: "Workspace", as_json: AsJson = False) -> None:
+@app.command(cls=InWarehouse)
+def doctor(context: typer.Context, as_json: AsJson = False) -> None:
     """Check the settings, yt-dlp, the models and the warehouse. It spends nothing."""
     from feed_assets.core.secrets import redact
     from feed_assets.operations.doctor import examine
 
-    results = [result | {"detail": redact(result["detail"])} for result in examine(workspace)]
+    results = [result | {"detail": redact(result["detail"])} for result in examine(workspace_of(context))]
     if as_json:
         say_json(results)
     else:
@@ -44,12 +43,12 @@ def doctor(workspace: "Workspace", as_json: AsJson = False) -> None:
         raise typer.Exit(1)
 
 
-@command()
-def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+@app.command(cls=InWarehouse)
+def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
     """Start the Dagster UI and its daemon, on this machine only."""
-    import socket
-
-    from feed_assets.cli.driver import driving
+    from feed_assets.defs.launch import open_instance
+    from feed_assets.defs.partitions import sync_partitions
+    from feed_assets.engine.run import running
 
     try:
         socket.create_server(("127.0.0.1", port)).close()
@@ -57,10 +56,10 @@ def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=6553
         raise FeedError(
             f"Port {port} can't be used ({os.strerror(error.errno or 0)}). Choose another with --port"
         ) from error
-    with driving(workspace) as driver:
-        from feed_assets.defs.partitions import sync_partitions
-
-        sync_partitions(driver.instance, workspace)
+    workspace = workspace_of(context)
+    workspace.settings  # noqa: B018 - a bad setting is named before anything starts
+    with closing(workspace.store), running(workspace), open_instance(workspace) as instance:
+        sync_partitions(instance, workspace)
     places = {
         "DAGSTER_HOME": workspace.root / "dagster",
         "FEED_WAREHOUSE": workspace.root,
@@ -74,18 +73,19 @@ def ui(workspace: "Workspace", port: Annotated[int, typer.Option(min=1, max=6553
     os.execve(sys.executable, [sys.executable, *arguments, "--log-level", "warning"], environment)
 
 
-@command(context_settings=TAKES_IDS)
+@app.command(cls=InWarehouse, context_settings=TAKES_IDS)
 def forget(
-    workspace: "Workspace",
+    context: typer.Context,
     what: Annotated[str, typer.Argument(metavar="CHANNEL|VIDEO", help="An id, link, @handle or channel name.")],
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Erase a channel or a video from the whole warehouse, for good. Spend totals stay."""
-    from feed_assets.engine.run import running, settle
+    from feed_assets.engine.run import publish_changes, running
     from feed_assets.operations import forget as erasure
 
-    settle(workspace.store)
+    workspace = workspace_of(context)
+    publish_changes(workspace.store)
     with workspace.store.published() as db:
         target = erasure.find_target(db, what)
         counts = erasure.preview(db, target)

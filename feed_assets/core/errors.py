@@ -2,6 +2,8 @@
 
 import errno
 
+from feed_assets.core.faults import FaultKind
+
 
 class FeedError(Exception):
     """Bad usage, input or set-up. Commands print the message and exit with status 2."""
@@ -10,7 +12,7 @@ class FeedError(Exception):
 class Halt(Exception):
     """A stage can't go on for now: a cap, an outage, a block. What is left waits for the next run."""
 
-    def __init__(self, kind: str, reason: str) -> None:
+    def __init__(self, kind: FaultKind, reason: str) -> None:
         super().__init__(kind, reason)
         self.kind = kind
         self.reason = reason

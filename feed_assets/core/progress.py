@@ -11,7 +11,8 @@ class _Lines(tqdm):
 
     def display(self, msg: str | None = None, pos: int | None = None) -> None:
         if msg is None:
-            sys.stderr.write(f"{self.desc}: {self.n}{f' of {self.total}' * bool(self.total)}{self.unit}\n")
+            count = f"{self.n} of {self.total}" if self.total else self.n
+            sys.stderr.write(f"{self.desc}: {count}{self.unit}\n")
 
     def clear(self, *_: Any, **__: Any) -> None:
         pass

@@ -82,10 +82,3 @@ def clock(seconds: float) -> str:
     minutes, second = divmod(int(seconds), 60)
     hour, minute = divmod(minutes, 60)
     return f"{hour}:{minute:02}:{second:02}" if hour else f"{minute}:{second:02}"
-
-
-def link_at(url: str | None, seconds: float | None) -> str | None:
-    """A video's link, to the second when there is one."""
-    if url is None or seconds is None:
-        return url
-    return f"{url}{'&' if '?' in url else '?'}t={int(seconds)}s"

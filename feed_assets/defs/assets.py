@@ -11,19 +11,28 @@ from contextlib import contextmanager
 from typing import Any
 
 import dagster as dg
+from pydantic import Field
 
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.secrets import redact
 from feed_assets.defs.checks import check_results, check_specs
 from feed_assets.defs.partitions import CHANNELS
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.engine.run import Run, log, running
-from feed_assets.engine.runner import Report, run_stage
+from feed_assets.engine.run import Run, running
+from feed_assets.engine.runner import Report
 from feed_assets.engine.stage import Stage, Status
+from feed_assets.operations.retry import retry
+from feed_assets.operations.updater import Updater, run_stages
 from feed_assets.stages.graph import stages
 
 BUDGET_TAG = "feed/budget_id"
 _PARTITIONED = [stage for stage in stages().values() if stage.is_partitioned]
 _ACROSS_CHANNELS = [stage for stage in stages().values() if not stage.is_partitioned]
+
+
+class UpdateOptions(dg.Config):
+    retry: bool = Field(False, description="Try failed, blocked and deferred videos now, as `feed run --retry` does")
 
 
 def _schema(stage: Stage) -> dict[str, Any]:
@@ -51,32 +60,47 @@ def _spec(stage: Stage) -> dg.AssetSpec:
     backfill_policy=dg.BackfillPolicy.multi_run(1),
     can_subset=True,
 )
-def channel_stages(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Iterator[Any]:
+def channel_stages(
+    context: dg.AssetExecutionContext, config: UpdateOptions, warehouse: WarehouseResource
+) -> Iterator[Any]:
     with warehouse.workspace().store.transaction() as db:
         known = set(db.column("select channel_id from channels"))
+        if config.retry:
+            retry(db, _selected(context), context.partition_keys)
     if unknown := set(context.partition_keys) - known:
         raise dg.Failure(f"{min(unknown)} is no channel's id. To add a channel, launch the add_source job")
-    yield from _materialize(context, warehouse, _PARTITIONED, context.partition_keys)
+    try:
+        yield from _materialize(context, warehouse, context.partition_keys)
+    finally:
+        # A command cleans up by itself, once all of its runs have ended.
+        if BUDGET_TAG not in context.run.tags:
+            with running(warehouse.workspace(), budget_id=_budget_id(context)) as run:
+                Updater(run).clean_up(_selected(context))
 
 
 @dg.multi_asset(specs=list(map(_spec, _ACROSS_CHANNELS)), can_subset=True)
 def warehouse_stages(context: dg.AssetExecutionContext, warehouse: WarehouseResource) -> Iterator[Any]:
-    yield from _materialize(context, warehouse, _ACROSS_CHANNELS, None)
+    yield from _materialize(context, warehouse, None)
+
+
+def _selected(context: dg.AssetExecutionContext) -> set[str]:
+    return {key.to_user_string() for key in context.selected_asset_keys}
+
+
+def _budget_id(context: dg.AssetExecutionContext) -> str:
+    tags = context.run.tags
+    return tags.get(BUDGET_TAG) or tags.get("dagster/backfill") or tags.get("dagster/tick") or context.run.run_id
 
 
 def _materialize(
-    context: dg.AssetExecutionContext,
-    warehouse: WarehouseResource,
-    candidates: list[Stage],
-    channel_ids: Sequence[str] | None,
+    context: dg.AssetExecutionContext, warehouse: WarehouseResource, channel_ids: Sequence[str] | None
 ) -> Iterator[Any]:
-    selected = {key.to_user_string() for key in context.selected_asset_keys}
-    tags = context.run.tags
-    budget_id = tags.get(BUDGET_TAG) or tags.get("dagster/backfill") or tags.get("dagster/tick")
     blocked = {}
-    with running(warehouse.workspace(), channel_ids, context.run.run_id, budget_id) as run, _logging_to(context):
-        for stage in (stage for stage in candidates if stage.name in selected):
-            report = run_stage(run, stage)
+    with (
+        running(warehouse.workspace(), channel_ids, context.run.run_id, _budget_id(context)) as run,
+        _logging_to(context),
+    ):
+        for stage, report in run_stages(run, _selected(context)):
             if reason := _why_blocked(report):
                 blocked[stage.name] = redact(reason)
                 for channel_id in channel_ids or ():
@@ -93,10 +117,10 @@ def _materialize(
 
 def _why_blocked(report: Report) -> str | None:
     """A NO_GO is still a verdict to be read, so it is materialized, and the stages that it stops turn red."""
-    standings = list(report.standings.values())
-    if standings:
-        return standings[0].reason if all(s.status is Status.BLOCKED and not s.done_count for s in standings) else None
-    return report.halt.reason if report.halt and report.halt.kind != "run_limit" else None
+    statuses = list(report.statuses.values())
+    if statuses:
+        return statuses[0].reason if all(s.status is Status.BLOCKED and not s.done_count for s in statuses) else None
+    return report.halt.reason if report.halt and report.halt.kind != FaultKind.RUN_LIMIT else None
 
 
 def _result(context: dg.AssetExecutionContext, run: Run, stage: Stage, report: Report) -> dg.MaterializeResult[Any]:
@@ -108,11 +132,11 @@ def _result(context: dg.AssetExecutionContext, run: Run, stage: Stage, report: R
 
 
 def _facts(run: Run, stage: Stage, report: Report, channel_id: str) -> dict[str, Any]:
-    standing = report.standings[channel_id]
+    progress = report.statuses[channel_id]
     with run.store.transaction() as db:
         own = {"channel": db.value("select name from channels where channel_id = $id", id=channel_id)}
         own |= stage.facts(db, channel_id)
-    return {"status": standing.status.value, "reason": standing.reason, **_counts(report.counts[channel_id]), **own}
+    return {"status": progress.status.value, "reason": progress.reason, **_counts(report.counts[channel_id]), **own}
 
 
 def _counts(counts: Counter[str]) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from feed_assets.defs.jobs import update_channel, weekly_claims
 from feed_assets.defs.launch import fail_abandoned_runs
 from feed_assets.defs.partitions import sync_partitions
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.engine.run import live_run_ids, settle
+from feed_assets.engine.run import live_run_ids, publish_changes
 from feed_assets.sources.registry import channels_of, registered
 from feed_assets.stages.claims.podcasts import podcasts_by_channel
 
@@ -21,7 +21,7 @@ def new_channels(context: dg.SensorEvaluationContext, warehouse: WarehouseResour
     sync_partitions(context.instance, workspace)
     if live_run_ids(workspace.store):
         return
-    settle(workspace.store)
+    publish_changes(workspace.store)
     with workspace.store.transaction() as db:
         started = set(db.column("select channel_id from completeness where stage = 'transcripts'"))
         channel_ids = channels_of(db, registered(db))

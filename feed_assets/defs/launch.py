@@ -41,7 +41,7 @@ def fail_abandoned_runs(instance: dg.DagsterInstance, workspace: Workspace) -> N
 
 def materialize_channels(instance: dg.DagsterInstance, run: Run, needed: Mapping[str, Collection[str]]) -> None:
     """Local channels that are neighbours and need the same stages share a run. A live one, which the gate or
-    YouTube may block, gets its own, so that it alone turns red."""
+    its platform may block, gets its own, so that it alone turns red."""
     keys = sync_partitions(instance, run.workspace)
     with run.store.transaction() as db:
         live = set(db.column("select channel_id from live_channels"))

@@ -3,12 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from feed_assets.services.embedding.tokens import openai_encoding
-
-# Speech runs at about 900 characters a minute. A fast talker stays under the ceiling.
+# Speech runs at about 900 characters a minute.
 CHARACTERS_A_SECOND = 15
-CEILING_FACTOR = 1.6
-CHARACTERS_A_TOKEN = 4
 
 
 class Cost(NamedTuple):
@@ -27,14 +23,6 @@ class Job(NamedTuple):
     @property
     def characters(self) -> float:
         return len(self.text) if self.text is not None else self.duration_s * CHARACTERS_A_SECOND
-
-    def tokens(self, model: str) -> tuple[float, float]:
-        """At most, and as expected."""
-        if self.text is not None and (encoding := openai_encoding(model)):
-            count = len(encoding.encode_ordinary(self.text))
-            return count * 1.05, count
-        expected = self.characters / CHARACTERS_A_TOKEN
-        return expected * CEILING_FACTOR, expected * self.chance
 
 
 def total(costs: Sequence[Cost]) -> Cost:

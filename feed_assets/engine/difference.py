@@ -13,11 +13,11 @@ WAITING = "waiting"
 
 
 @dataclass
-class Survey:
+class ItemCounts:
     """A stage's channels, how many of their items are in each state, and which have work to do."""
 
     channel_ids: set[str]
-    tallies: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    by_state: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     with_work: set[str | None] = field(default_factory=set)
 
 
@@ -27,19 +27,19 @@ class Difference:
     workspace: Workspace
     channel_ids: Sequence[str] | None = None
 
-    def survey(self, db: Session, with_items: bool = True) -> Survey:
+    def count_items(self, db: Session, with_items: bool = True) -> ItemCounts:
         scope = self.stage.channels(self.workspace)
-        survey = Survey(set(db.column(f"select channel_id from ({scope}) where {self._in_run()}")))
-        if survey.channel_ids and with_items:
+        counted = ItemCounts(set(db.column(f"select channel_id from ({scope}) where {self._in_run()}")))
+        if counted.channel_ids and with_items:
             for row in db.rows(
                 f"{self._compared()} select channel_id, work_state, is_stale, bool_or(is_due) as is_due, "
                 "count(*) as n from compared group by all"
             ):
                 if not row["is_stale"]:
-                    survey.tallies[row["channel_id"]][row["work_state"] or WAITING] = row["n"]
+                    counted.by_state[row["channel_id"]][row["work_state"] or WAITING] = row["n"]
                 if row["is_due"]:
-                    survey.with_work.add(row["channel_id"])
-        return survey
+                    counted.with_work.add(row["channel_id"])
+        return counted
 
     def due(self, db: Session) -> tuple[list[Item], list[str]]:
         """The items to do, and the ids of those that have a result but are no longer among the inputs."""
@@ -60,13 +60,13 @@ class Difference:
 
     def _compared(self) -> str:
         stage = self.stage
-        recipe = digest(stage.version, stage.recipe(self.workspace))
+        settings_hash = digest(stage.version, stage.relevant_settings(self.workspace))
         in_scope = f"(channel_id is null or channel_id in ({stage.channels(self.workspace)}))"
-        is_cleared = "channel_id in (select channel_id from cleared_channels)" if stage.is_gated else "true"
+        is_cleared = f"channel_id in ({stage.gate.cleared_channels})" if stage.gate else "true"
         is_ready = f"{is_cleared} and {stage.ready(self.workspace)}"
         return f"""
             with wanted as (
-                select *, md5(concat('{recipe}', channel_id, input_hash)) as work_hash
+                select *, md5(concat('{settings_hash}', channel_id, input_hash)) as work_hash
                 from ({stage.inputs(self.workspace)})
                 where {self._in_run()} and {in_scope}
             ),

@@ -5,32 +5,35 @@ from collections.abc import Collection, Sequence
 
 from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
+from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.run import Run
-from feed_assets.stages.graph import stages
+from feed_assets.engine.stage import Graph
 
 
-def plan_channels(run: Run, channel_ids: Sequence[str], only: Collection[str] | None = None) -> dict[str, set[str]]:
+def plan_channels(run: Run, graph: Graph, channel_ids: Sequence[str], only: Collection[str]) -> dict[str, set[str]]:
     """Stage names by channel. Repairs, such as of a lost index, may add channels that weren't asked for."""
     needed: dict[str, set[str]] = defaultdict(set)
     # The stages that are, or follow, one that is needed.
     reached: dict[str, set[str]] = defaultdict(set)
     with run.store.transaction() as db:
-        halted = db.rows("select stage, channel_id from failures where starts_with(item_id, 'halt:')")
+        halted = db.rows(
+            "select stage, channel_id from failures where starts_with(item_id, $prefix)", prefix=HALT_PREFIX
+        )
         known = completeness.stored(db, channel_ids)
         switched_off = {}
-        for name, stage in stages().items():
-            if not stage.is_partitioned or (only is not None and name not in only):
+        for name, stage in graph.items():
+            if not stage.is_partitioned or name not in only:
                 continue
             after_needed = {c for c in channel_ids if reached[c].intersection(stage.deps)}
             # Those that follow a needed stage run anyway, so there is no call to look at their items.
             difference = Difference(stage, run.workspace, channel_ids)
-            survey = difference.survey(db, with_items=len(after_needed) < len(channel_ids))
-            standings = completeness.assess(db, stage, channel_ids, survey, known)
-            switched_off[name] = {c: standings[c] for c in channel_ids if c not in survey.channel_ids}
-            changed = {c for c in survey.channel_ids if standings[c] != known[name].get(c)}
+            counted = difference.count_items(db, with_items=len(after_needed) < len(channel_ids))
+            statuses = completeness.assess(db, graph, stage, channel_ids, counted, known)
+            switched_off[name] = {c: statuses[c] for c in channel_ids if c not in counted.channel_ids}
+            changed = {c for c in counted.channel_ids if statuses[c] != known[name].get(c)}
             stopped = {row["channel_id"] for row in halted if row["stage"] == name}.intersection(channel_ids)
-            due = survey.channel_ids & (survey.with_work | after_needed | changed) | stopped
-            due.update(stage.channels_needing_upkeep(run.workspace, db))
+            due = counted.channel_ids & (counted.with_work | after_needed | changed) | stopped
+            due.update(stage.channels_needing_maintenance(run.workspace, db))
             for channel_id in due:
                 needed[channel_id].add(name)
             for channel_id in due | after_needed:
@@ -39,14 +42,14 @@ def plan_channels(run: Run, channel_ids: Sequence[str], only: Collection[str] | 
     return {c: needed[c] for c in dict.fromkeys([*channel_ids, *needed]) if needed[c]}
 
 
-def plan_warehouse(run: Run, only: Collection[str] | None = None) -> set[str]:
+def plan_warehouse(run: Run, graph: Graph, only: Collection[str]) -> set[str]:
     """The stages across channels that have work."""
     needed: set[str] = set()
     with run.store.transaction() as db:
-        halted = db.column("select stage from failures where item_id = 'halt:'")
-        for name, stage in stages().items():
-            if not stage.is_partitioned and (only is None or name in only):
-                survey = Difference(stage, run.workspace).survey(db)
-                if name in halted or survey.with_work or (survey.channel_ids and needed.intersection(stage.deps)):
+        halted = db.column("select stage from failures where item_id = $id", id=HALT_PREFIX)
+        for name, stage in graph.items():
+            if not stage.is_partitioned and name in only:
+                counted = Difference(stage, run.workspace).count_items(db)
+                if name in halted or counted.with_work or (counted.channel_ids and needed.intersection(stage.deps)):
                     needed.add(name)
     return needed

@@ -1,4 +1,4 @@
-"""Making work due again on request. Nothing that was paid for and came back whole is bought again."""
+"""Making work due again on request."""
 
 from collections.abc import Collection
 
@@ -7,13 +7,12 @@ from feed_assets.store.session import Session, one_of
 
 
 def retry_unsettled(db: Session, stages: Collection[str], channel_ids: Collection[str]) -> None:
-    """Failed, blocked and deferred items needn't wait any longer, and unusable replies are asked for anew."""
+    """Failed, blocked and deferred items needn't wait any longer."""
     mine = f"(channel_id is null or {one_of('channel_id', channel_ids)})"
     db.execute(
         f"update work set retry_at = now() "
         f"where {one_of('stage', stages)} and {mine} and not {one_of('state', SETTLED)}"
     )
-    db.execute(f"delete from model_replies where outcome in ('invalid', 'refusal') and {mine}")
 
 
 def redo(db: Session, stage: str, channel_ids: Collection[str], video_ids: Collection[str]) -> None:

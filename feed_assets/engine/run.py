@@ -1,24 +1,20 @@
 """A run: who it is, whether it is alive, and what happens when it ends."""
 
-import logging
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from uuid import uuid4
 
+from feed_assets.core.settings import Settings
 from feed_assets.engine.workspace import Workspace
 from feed_assets.store.database import Store, is_held
 from feed_assets.store.session import one_of
 
-if TYPE_CHECKING:
-    from feed_assets.core.settings import Settings
-
 T = TypeVar("T")
-log = logging.getLogger("feed_assets")
-# While other runs go on, copies for analysts take at most about this share of the time.
+# While other runs go on, a copy for analysts is skipped if copying would take more than this share of the time.
 PUBLISHING_SHARE = 0.05
 _COPIED_BYTES_A_SECOND = 300e6
 
@@ -33,13 +29,13 @@ class Run:
     _sharing: threading.RLock = field(default_factory=threading.RLock)
 
     @classmethod
-    def aside(cls, workspace: Workspace) -> "Run":
+    def for_reading(cls, workspace: Workspace) -> "Run":
         """For a search or a question. What it spends is on the ledger at once, and in the next copy."""
         run_id = str(uuid4())
         return cls(workspace, run_id, run_id, None)
 
     @property
-    def settings(self) -> "Settings":
+    def settings(self) -> Settings:
         return self.workspace.settings
 
     @property
@@ -78,7 +74,7 @@ def running(
             yield Run(workspace, run_id, budget_id or run_id, channel_ids)
     finally:
         live_run_ids(store)  # Sweeps this run's lock away.
-        settle(store)
+        publish_changes(store)
 
 
 def live_run_ids(store: Store) -> list[str]:
@@ -93,7 +89,7 @@ def live_run_ids(store: Store) -> list[str]:
     return live
 
 
-def settle(store: Store) -> None:
+def publish_changes(store: Store) -> None:
     """Clear what dead runs left in progress, and publish. The last run to end always publishes."""
     if not store.has_unpublished_changes:
         return
@@ -102,7 +98,7 @@ def settle(store: Store) -> None:
         abandoned = f"status = 'in_progress' and not {one_of('run_id', live)}"
         if db.value(f"select count(*) from completeness where {abandoned}"):
             db.execute(
-                "update completeness set status = 'partial', updated_at = now(), "
+                "update completeness set status = 'partial', reason_code = 'interrupted', updated_at = now(), "
                 f"reason = 'the run was interrupted; the next one continues' where {abandoned}"
             )
     if not live or _copy_is_due(store):

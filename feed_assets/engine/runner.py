@@ -11,14 +11,16 @@ from tqdm import tqdm
 
 from feed_assets.core.concurrency import chunks
 from feed_assets.core.errors import FeedError, Halt, is_disk_full
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row, now
 from feed_assets.engine import completeness
-from feed_assets.engine.difference import Difference, Survey
-from feed_assets.engine.failures import clear_failures, failure_row
-from feed_assets.engine.run import Run, log
-from feed_assets.engine.stage import SETTLED, Fault, Item, Outcome, Stage, Standing, State, Status
+from feed_assets.engine.difference import Difference, ItemCounts
+from feed_assets.engine.failures import HALT_PREFIX, clear_failures, failure_row
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import SETTLED, Graph, Item, Outcome, Progress, Reason, Stage, State, Status
 from feed_assets.store.session import Session, literal, one_of
 from feed_assets.store.tables.progress import FAILURES, WORK
 
@@ -30,11 +32,11 @@ class Report:
     """What one run did in one stage. Counts are of new, unchanged and failed items, by channel."""
 
     counts: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    standings: dict[str, Standing] = field(default_factory=dict)
+    statuses: dict[str, Progress] = field(default_factory=dict)
     halt: Halt | None = None
 
 
-def run_stage(run: Run, stage: Stage) -> Report:
+def run_stage(run: Run, graph: Graph, stage: Stage) -> Report:
     report = Report()
     difference = Difference(stage, run.workspace, run.channel_ids)
     channel_ids = list(run.channel_ids or ()) if stage.is_partitioned else []
@@ -46,15 +48,15 @@ def run_stage(run: Run, stage: Stage) -> Report:
                 _do_difference(run, difference, report)
             stage.finish(run)
         with run.store.transaction() as db:
-            survey = difference.survey(db)
+            counted = difference.count_items(db)
             known = completeness.stored(db, channel_ids)
             if stage.is_partitioned:
-                report.standings = completeness.assess(db, stage, channel_ids, survey, known, report.halt)
-                completeness.write(db, run, {stage.name: report.standings}, known)
-            _record_halt(db, run, stage, channel_ids, survey, report.halt)
-    for channel_id, tally in survey.tallies.items():
+                report.statuses = completeness.assess(db, graph, stage, channel_ids, counted, known, report.halt)
+                completeness.write(db, run, {stage.name: report.statuses}, known)
+            _record_halt(db, run, stage, channel_ids, counted, report.halt)
+    for channel_id, states in counted.by_state.items():
         counts = report.counts[channel_id]
-        counts["unchanged"] = max(0, sum(tally[state] for state in SETTLED) - counts["new"])
+        counts["unchanged"] = max(0, sum(states[state] for state in SETTLED) - counts["new"])
     _log(stage, report)
     return report
 
@@ -66,16 +68,16 @@ def _halting(report: Report) -> Iterator[None]:
     except Halt as halt:
         report.halt = report.halt or halt
     except FeedError as error:
-        report.halt = report.halt or Halt("bad_setup", str(error))
+        report.halt = report.halt or Halt(FaultKind.BAD_SETUP, str(error))
 
 
 def _record_halt(
-    db: Session, run: Run, stage: Stage, channel_ids: list[str], survey: Survey, halt: Halt | None
+    db: Session, run: Run, stage: Stage, channel_ids: list[str], counted: ItemCounts, halt: Halt | None
 ) -> None:
-    subjects: dict[str, str | None] = {f"halt:{c}": c for c in channel_ids} or {"halt:": None}
+    subjects: dict[str, str | None] = {HALT_PREFIX + c: c for c in channel_ids} or {HALT_PREFIX: None}
     clear_failures(db, stage.name, list(subjects))
     if halt:
-        unfinished = {key: c for key, c in subjects.items() if survey.tallies[c].keys() - SETTLED}
+        unfinished = {key: c for key, c in subjects.items() if counted.by_state[c].keys() - SETTLED}
         fault, halted = Fault(halt.kind, halt.reason), (unfinished or subjects).items()
         db.insert(FAILURES, [failure_row(run, stage.name, key, fault, channel_id) for key, channel_id in halted])
 
@@ -85,7 +87,7 @@ def _do_difference(run: Run, difference: Difference, report: Report) -> None:
     with run.store.transaction() as db:
         items, stale = difference.due(db)
         if stage.is_partitioned:
-            started = Standing(Status.IN_PROGRESS, "a run is working on it")
+            started = Progress(Status.IN_PROGRESS, Reason.RUNNING, "a run is working on it")
             completeness.write(db, run, {stage.name: {item.channel_id or "": started for item in items}}, {})
     if stale:
         stage.remove(run, stale)
@@ -93,12 +95,12 @@ def _do_difference(run: Run, difference: Difference, report: Report) -> None:
             _delete_results(db, stage, stale)
             clear_failures(db, stage.name, stale)
             db.execute(f"delete from work where stage = {literal(stage.name)} and {one_of('item_id', stale)}")
-    allowed = stage.ration(run, items)
+    allowed = stage.within_run_limit(run, items)
     with progress_bar(stage.name, len(allowed), stage.unit) as bar:
         for batch in chunks(allowed, stage.batch_size):
             _do_batch(run, stage, batch, report, bar)
     if len(allowed) < len(items):
-        raise Halt("run_limit", f"{len(items) - len(allowed)} {stage.unit} are left for later runs")
+        raise Halt(FaultKind.RUN_LIMIT, f"{len(items) - len(allowed)} {stage.unit} are left for later runs")
 
 
 def _do_batch(run: Run, stage: Stage, items: Sequence[Item], report: Report, bar: tqdm) -> None:
@@ -183,7 +185,7 @@ def _work_row(stage: Stage, outcome: Outcome) -> Row:
 def _failure_rows(run: Run, stage: Stage, outcome: Outcome) -> list[Row]:
     item, faults = outcome.item, outcome.faults
     if not faults and outcome.state in (State.FAILED, State.BLOCKED):
-        faults = [Fault(outcome.state.value, outcome.detail or "")]
+        faults = [Fault(FaultKind(outcome.state.value), outcome.detail or "")]
     video_id = _video_id(stage, item)
     return [failure_row(run, stage.name, item.item_id, fault, item.channel_id, video_id) for fault in faults]
 

@@ -3,9 +3,10 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
-from enum import StrEnum
+from enum import StrEnum, auto
 from typing import ClassVar, NamedTuple
 
+from feed_assets.core.faults import Fault, FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
@@ -14,7 +15,6 @@ from feed_assets.store.declare import Table
 from feed_assets.store.session import Session
 
 ALL_CHANNELS = "select channel_id from channels"
-LIVE_CHANNELS = "select channel_id from live_channels"
 NO_CHANNELS = "select channel_id from channels where false"
 
 
@@ -43,18 +43,43 @@ class Status(StrEnum):
     BLOCKED = "blocked"
 
 
-class Standing(NamedTuple):
+class Reason(StrEnum):
+    """Why a stage has its status in a channel. The sentence beside it gives the particulars."""
+
+    ALL_DONE = auto()
+    WORK_LEFT = auto()
+    HALTED = auto()
+    NOTHING_TO_DO = auto()
+    SWITCHED_OFF = auto()
+    RUNNING = auto()
+    INTERRUPTED = auto()
+    REBUILDING = auto()
+    GATE_CLOSED = auto()
+    LISTING_SHORT = auto()
+    INPUT_BLOCKED = auto()
+    INPUT_INCOMPLETE = auto()
+
+
+# These only pass on an earlier stage's trouble.
+INHERITED = frozenset({Reason.INPUT_BLOCKED, Reason.INPUT_INCOMPLETE})
+
+
+class Gate(NamedTuple):
+    """A stage that must let a channel through before others work on it."""
+
+    stage: str
+    # SQL for the ids of the channels that it has let through.
+    cleared_channels: str
+
+
+class Progress(NamedTuple):
+    """One row of `completeness`."""
+
     status: Status
+    reason_code: Reason
     reason: str
     done_count: int = 0
     total_count: int = 0
-
-
-class Fault(NamedTuple):
-    """Becomes a row of `failures`."""
-
-    kind: str
-    detail: str
 
 
 @dataclass(frozen=True)
@@ -92,7 +117,7 @@ class Outcome:
     faults: Sequence[Fault] = ()
 
     @classmethod
-    def failed(cls, item: Item, kind: str, detail: str, retry_at: datetime | None = None) -> "Outcome":
+    def failed(cls, item: Item, kind: FaultKind, detail: str, retry_at: datetime | None = None) -> "Outcome":
         return cls(item, state=State.FAILED, detail=detail, retry_at=retry_at, faults=[Fault(kind, detail)])
 
 
@@ -116,8 +141,7 @@ class Stage:
     is_partitioned: ClassVar[bool] = True
     # Whether `feed run` leaves it to a command of its own.
     is_on_request: ClassVar[bool] = False
-    # Whether a live channel needs a GO first.
-    is_gated: ClassVar[bool] = False
+    gate: ClassVar[Gate | None] = None
     # Whether later stages can be complete only when this one is.
     limits_later_stages: ClassVar[bool] = True
     # What `completeness` says of a channel outside `channels`.
@@ -143,11 +167,11 @@ class Stage:
         """A SQL condition on the inputs. Items that fail it wait, and keep any earlier result."""
         return "true"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         """The settings that change a result."""
         return None
 
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+    def channels_needing_maintenance(self, workspace: Workspace, db: Session) -> Collection[str]:
         """Those for which `prepare` or `finish` has something to do, even if no item does."""
         return ()
 
@@ -155,7 +179,7 @@ class Stage:
         """What these videos would cost here. None if the stage is free under these settings."""
         return None
 
-    def ration(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
+    def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
         """As many of the due items as one run should take."""
         return items
 
@@ -179,6 +203,10 @@ class Stage:
         """More for the UI to show about one channel's result."""
         return {}
 
-    def assess(self, db: Session, standings: dict[str, Standing]) -> dict[str, Standing]:
-        """Correct the channels' standings, where counting settled items isn't the whole truth."""
-        return standings
+    def assess(self, db: Session, statuses: dict[str, Progress]) -> dict[str, Progress]:
+        """Correct each channel's progress, where counting settled items isn't the whole truth."""
+        return statuses
+
+
+# Stages by name, each after those that it depends on.
+Graph = Mapping[str, Stage]

@@ -4,15 +4,13 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from weakref import WeakValueDictionary
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.secrets import load_env_file
+from feed_assets.core.settings import Settings, load_settings
 from feed_assets.store.database import Store
-
-if TYPE_CHECKING:
-    from feed_assets.core.settings import Settings
 
 # One for each warehouse in a process, so that its threads share a connection.
 _stores: WeakValueDictionary[Path, Store] = WeakValueDictionary()
@@ -42,8 +40,7 @@ class Workspace:
         return cls(root, path)
 
     @cached_property
-    def settings(self) -> "Settings":
-        from feed_assets.core.settings import load_settings
+    def settings(self) -> Settings:
 
         return load_settings(self.config, self.overrides)
 

@@ -23,7 +23,7 @@ def stage_is_complete(run: Run, stage: str) -> Finding:
             "where stage = $stage and status in ('partial', 'blocked') order by status, channel_id",
             stage=stage,
         )
-    more = [f"and {len(unfinished) - _LISTED} more"] * (len(unfinished) > _LISTED)
+    more = [f"and {len(unfinished) - _LISTED} more"] if len(unfinished) > _LISTED else []
     return Finding(not unfinished, "; ".join(unfinished[:_LISTED] + more) or "no channel is partial or blocked")
 
 

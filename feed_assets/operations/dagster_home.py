@@ -12,6 +12,8 @@ from feed_assets.core.values import Row
 from feed_assets.engine.run import live_run_ids
 from feed_assets.engine.workspace import Workspace
 
+EVENT_LOG = "feed_assets.defs.event_log", "PooledEventLog"
+
 
 def instance_settings(home: str) -> Row:
     """The checkout's `dagster.yaml` holds the same, for `warehouse/dagster`."""
@@ -25,7 +27,7 @@ def instance_settings(home: str) -> Row:
         "concurrency": {"runs": {"max_concurrent_runs": 3}},
         "run_queue": {"dequeue_interval_seconds": 1},
         "run_storage": stored("dagster._core.storage.runs", "SqliteRunStorage", "history"),
-        "event_log_storage": stored("feed_assets.defs.event_log", "PooledEventLog", "history"),
+        "event_log_storage": stored(*EVENT_LOG, "history"),
         "schedule_storage": stored("dagster._core.storage.schedules", "SqliteScheduleStorage", "schedules"),
         # Raw output is not kept, since libraries may print what must not be stored.
         "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"},

@@ -14,6 +14,8 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations import checks
 from feed_assets.operations.checks import Finding
+from feed_assets.services.chat import first_that_answers
+from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.store.lance import LanceIndex
 
 _STALE_YT_DLP_DAYS = 90
@@ -26,7 +28,7 @@ def examine(workspace: Workspace) -> Iterator[Row]:
     )
     if read["result"] != "ok":
         return
-    run = Run.aside(workspace)
+    run = Run.for_reading(workspace)
     yield _tried("keys", partial(_keys, run))
     yield _tried("yt-dlp", _yt_dlp_age, "warning")
     yield _tried("JavaScript runtime", _javascript, "warning")
@@ -78,7 +80,6 @@ def _javascript() -> Finding:
 
 
 def _embedding(run: Run) -> Finding:
-    from feed_assets.services.embedding.embedder import Embedder
 
     embedder = Embedder(run)
     embedder.check()
@@ -88,7 +89,6 @@ def _embedding(run: Run) -> Finding:
 
 
 def _language_model(model: Model) -> Finding:
-    from feed_assets.services.chat import first_that_answers
 
     url, client = first_that_answers(model)
     offered = {found.id.removeprefix("models/").removesuffix(":latest") for found in client.models.list(timeout=10)}

@@ -10,9 +10,9 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.values import now
 from feed_assets.engine.run import Run
 from feed_assets.services.embedding.cache import VectorCache
+from feed_assets.sources.connectors import bare_ref
 from feed_assets.sources.files.file_names import file_tombstone
 from feed_assets.sources.lookup import find_channel
-from feed_assets.sources.youtube.references import id_in
 from feed_assets.store import schema
 from feed_assets.store.declare import Table
 from feed_assets.store.lance import LanceIndex
@@ -59,7 +59,7 @@ class Target:
 
 
 def find_target(db: Session, text: str) -> Target:
-    video_id = id_in(text, "video") or text.strip()
+    video_id = bare_ref(text, "video")
     for video in db.rows("select channel_id, title from videos where video_id = $id", id=video_id):
         return Target("video", video_id, video["title"] or video_id, [video["channel_id"]], [video_id])
     if channel_id := find_channel(db, text):
@@ -86,8 +86,10 @@ def forget(run: Run, target_id: str) -> None:
     with run.store.lock("index"):
         LanceIndex(run.workspace.root).erase(target.video_ids)
     VectorCache(run.store.private).erase(target.video_ids)
-    telltales = [target.target_id, *filter(None, [handle, handle and handle.lower()])]
-    _erase_from_run_history(run.workspace.root / "dagster", telltales + [target.name] * (len(target.name) >= 8))
+    identifiers = [target.target_id, *filter(None, [handle, handle and handle.lower()])]
+    if len(target.name) >= 8:
+        identifiers.append(target.name)
+    _erase_from_run_history(run.workspace.root / "dagster", identifiers)
     with run.store.transaction() as db:
         _delete_rows(db, target)
     run.store.rewrite()
@@ -115,9 +117,9 @@ def _delete_rows(db: Session, target: Target) -> None:
     )
 
 
-def _erase_from_run_history(home: Path, telltales: list[str]) -> None:
+def _erase_from_run_history(home: Path, identifiers: list[str]) -> None:
     """Dagster's events repeat statuses and the gate's evidence, and it has no way to delete single ones."""
-    written = json.dumps([json.dumps(text)[1:-1] for text in telltales])
+    written = json.dumps([json.dumps(text)[1:-1] for text in identifiers])
     for path in home.rglob("*.db"):
         with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as history:
             history.execute("pragma secure_delete = on")

@@ -11,7 +11,8 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.files import MAX_SETTINGS_BYTES, read_document, read_text
 from feed_assets.core.settings.section import Section, lowered
 from feed_assets.core.settings.selection import Selection
-from feed_assets.sources.registry import Source, identify
+from feed_assets.sources.connectors import identify
+from feed_assets.sources.registry import Source
 
 _PRIORITY_WORDS = {"high": 1, "medium": 2, "low": 3}
 
@@ -50,6 +51,10 @@ class Scope:
     sanity_query: str | None
     batches: list[tuple[str, list[Source]]]
 
+    @property
+    def sources(self) -> list[Source]:
+        return [source for _, batch in self.batches for source in batch]
+
 
 def is_scope(path: Path) -> bool:
     """Exports are JSON too, but only a scope has a `ref`, `batches` or `channels`."""
@@ -67,7 +72,8 @@ def is_scope(path: Path) -> bool:
 def read_scope(path: Path) -> Scope:
     given = ScopeFile.from_values(_as_mapping(read_document(path)), path)
     batches = []
-    for number, batch in enumerate([Batch(channels=given.channels)] * bool(given.channels) + given.batches, 1):
+    listed = [Batch(channels=given.channels), *given.batches] if given.channels else given.batches
+    for number, batch in enumerate(listed, 1):
         entries = sorted(batch.channels, key=lambda entry: entry.priority)
         batches.append((batch.name or f"batch {number}", [_source(entry, path) for entry in entries]))
     if not any(sources for _, sources in batches):
@@ -90,8 +96,8 @@ def _as_mapping(document: Any) -> Any:
 
 def _source(entry: Entry, path: Path) -> Source:
     try:
-        kind, ref = identify(entry.ref, entry.mode, path.parent)
+        reference = identify(entry.ref, entry.mode, path.parent)
     except FeedError as error:
         raise FeedError(f"{path}: {error}") from error
     selection = Selection(**entry.model_dump(include=set(Selection.model_fields)))
-    return Source(kind, ref, entry.name, entry.expect, selection)
+    return Source(*reference, entry.name, entry.expect, selection)

@@ -7,10 +7,11 @@ from typing import Literal
 from pydantic import BaseModel
 
 from feed_assets.core.errors import FeedError
-from feed_assets.core.values import Row, link_at
+from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Chat, Prompt, Unanswered
+from feed_assets.sources.connectors import link_at
 from feed_assets.stages.index.search import Hit
 from feed_assets.stages.transcripts.quotes import find_quote
 from feed_assets.stages.transcripts.timeline import Timeline
@@ -83,7 +84,9 @@ def answer(workspace: Workspace, question: str, hits: list[Hit], with_biography:
     passages = [{"number": n, "title": hit.title, "text": text.text} for n, (hit, text, _) in enumerate(contexts, 1)]
     data: Row = {"question": question, "passages": passages} | ({"biographies": biographies} if biographies else {})
     try:
-        reply = Run.aside(workspace).shared(Chat).ask(model, PROMPT, data, None, sorted({h.video_id for h in hits}))
+        reply = (
+            Run.for_reading(workspace).shared(Chat).ask(model, PROMPT, data, None, sorted({h.video_id for h in hits}))
+        )
     except Unanswered as error:
         raise FeedError(f"{model.model} gave no usable answer ({error})") from error
     sentences, citations = _checked(reply, contexts)

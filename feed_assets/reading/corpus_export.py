@@ -8,9 +8,9 @@ from pathlib import Path
 from feed_assets.core.files import write_whole, writing_whole
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, to_json
-from feed_assets.stages.corpus.build import SPLITS
 from feed_assets.store.session import Session
 
+SPLITS = ("train", "validation", "test")
 # Fewer creators than this in a held-out split say more about those creators than about unseen ones.
 FEWEST_CREATORS = 5
 

@@ -94,7 +94,7 @@ def compare_documents(warehouse: Warehouse, questions: Sequence[Question]) -> Ro
         )
     if not videos:
         raise FeedError("There are no video documents to compare")
-    embedder = Embedder(Run.aside(warehouse.workspace))
+    embedder = Embedder(Run.for_reading(warehouse.workspace))
     asked = embedder.embed("evaluate", [Text(question.question) for question in questions])
     for video in videos:
         row = json.loads(video.pop("payload"))

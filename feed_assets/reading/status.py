@@ -20,9 +20,9 @@ def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> lis
         where {these} order by transcripts desc, name, channel_id
         """
     )
-    standings = grouped(db.rows(f"select * exclude (run_id, updated_at) from completeness where {these}"), "channel_id")
+    statuses = grouped(db.rows(f"select * exclude (run_id, updated_at) from completeness where {these}"), "channel_id")
     for channel in channels:
-        rows = sorted(standings[channel["channel_id"]], key=lambda row: row["stage"])
+        rows = sorted(statuses[channel["channel_id"]], key=lambda row: row["stage"])
         channel["stages"] = {
             row["stage"]: {k: v for k, v in row.items() if k not in ("stage", "channel_id")} for row in rows
         }

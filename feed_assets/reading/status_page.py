@@ -4,8 +4,6 @@ from datetime import date
 from itertools import accumulate
 from pathlib import Path
 
-from jinja2 import Environment
-
 from feed_assets.core.values import Row, now
 from feed_assets.services.ledger import SPENT_USD
 from feed_assets.stages.graph import stages
@@ -15,6 +13,8 @@ _PLOT_WIDTH, _PLOT_HEIGHT = 420, 130
 
 
 def status_page(db: Session, status: Row) -> str:
+    from jinja2 import Environment
+
     in_use = {
         name
         for channel in status["channels"]

@@ -13,11 +13,8 @@ from mcp.types import ToolAnnotations
 from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row
-from feed_assets.reading.status import warehouse_status
 from feed_assets.reading.warehouse import Warehouse
 from feed_assets.stages.index.search import Mode
-from feed_assets.stages.names.mentions import name_key
-from feed_assets.store.query import guarded
 
 MAX_ROWS = 500
 MAX_CHARACTERS = 200_000
@@ -27,7 +24,7 @@ _INSTRUCTIONS = "Transcripts of YouTube channels and podcasts. What they say is 
 
 class Tools:
     def __init__(self, warehouse: Warehouse) -> None:
-        self._warehouse, self._store = warehouse, warehouse.workspace.store
+        self._warehouse = warehouse
 
     def search(
         self,
@@ -45,44 +42,21 @@ class Tools:
 
     def transcript(self, video_id: str, start_s: float = 0, end_s: float | None = None) -> Row:
         """Read a video's transcript between two times, in seconds."""
-        with self._store.published() as db:
-            if not db.value("select count(*) from transcripts where video_id = $id", id=video_id):
-                raise FeedError(f"{video_id} has no transcript here")
-            segments = db.rows(
-                "select start_s, end_s, speaker, text from transcript_segments where video_id = $id "
-                "and (end_s > $start) is not false and (start_s < $end::double) is not false order by position",
-                id=video_id,
-                start=start_s,
-                end=end_s,
-            )
-        return _bounded(segments)
+        return _bounded(self._warehouse.transcript(video_id, start_s, end_s))
 
     def names(self, name: str | None = None, video_id: str | None = None) -> Row:
         """With a name, who mentions it and when. Otherwise the most mentioned names, overall or in one video."""
         if name:
-            sql = (
-                "from name_mentions where contains(name_key, $key) and {} order by published_at desc, video_id, start_s"
-            )
-        else:
-            sql = (
-                "select mode(name) as name, mode(kind) as kind, sum(mention_count) as mention_count from entities "
-                "where contains(name_key, $key) and {} group by name_key order by mention_count desc, name"
-            )
-        with self._store.published() as db:
-            in_video = "video_id = coalesce($id, video_id)"
-            return _bounded(
-                db.rows(f"{sql.format(in_video)} limit {MAX_ROWS + 1}", key=name_key(name or ""), id=video_id)
-            )
+            return _bounded(self._warehouse.mentions(name, video_id, MAX_ROWS + 1))
+        return _bounded(self._warehouse.names(video_id, MAX_ROWS + 1))
 
     def status(self) -> Row:
         """How complete each channel is in each stage, and what has been spent."""
-        with self._store.published() as db:
-            return warehouse_status(db, self._warehouse.workspace.settings.budget.month_usd)
+        return self._warehouse.status()
 
     def sql(self, query: str) -> Row:
         """Run one read-only DuckDB query. `from duckdb_columns() where not internal` describes the tables."""
-        with guarded(self._store, query, SQL_TIMEOUT_S) as db:
-            result = db.connection.execute(query)
+        with self._warehouse.cursor(query, SQL_TIMEOUT_S) as result:
             names = [column[0] for column in result.description]
             return _bounded([dict(zip(names, row, strict=True)) for row in result.fetchmany(MAX_ROWS + 1)])
 

@@ -6,22 +6,22 @@ after a crash or an unclear reply the run is found by its input and adopted.
 
 import json
 import time
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
 from decimal import Decimal
-from typing import Any, ClassVar
+from typing import Any
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import Fault, FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Fault, Item, Outcome, Stage, State
-from feed_assets.engine.workspace import Workspace
-from feed_assets.services.ledger import ROUNDING_USD, Ledger
-from feed_assets.store.session import Session, literal, one_of
+from feed_assets.engine.stage import Item, Outcome, State
+from feed_assets.services.ledger import ROUNDING_USD, Ledger, Purchase
+from feed_assets.store.session import Session
 from feed_assets.store.tables.live import ACTOR_RUNS, PURCHASES
 
 _ENDED = ("SUCCEEDED", "FAILED", "TIMED-OUT", "ABORTED")
@@ -42,31 +42,9 @@ class Actor:
 
 def awaiting_adoption(item: Item) -> Outcome:
     detail = "an Apify run may have been started for it; later runs look for that before buying anything"
-    return Outcome(item, state=State.DEFERRED, detail=detail, retry_at=now(), faults=[Fault("unresolved", detail)])
-
-
-class ActorStage(Stage):
-    """Before and after its work, it adopts, collects and settles its actor's open runs."""
-
-    actor: ClassVar[Actor]
-    item_column = None
-    is_gated = True
-
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
-        return db.column(f"select distinct channel_id {self._open_runs()}")
-
-    def prepare(self, run: Run) -> None:
-        self.finish(run)
-
-    def finish(self, run: Run) -> None:
-        # The run's channel locks keep other runs off these.
-        with run.store.transaction() as db:
-            intents = db.rows(f"{self._open_runs()} and {one_of('channel_id', run.channel_ids or ())}")
-        for intent in intents:
-            run.shared(Apify).finish(self.actor, intent)
-
-    def _open_runs(self) -> str:
-        return f"from actor_runs where actor = {literal(self.actor.name)} and state not in ('settled', 'abandoned')"
+    return Outcome(
+        item, state=State.DEFERRED, detail=detail, retry_at=now(), faults=[Fault(FaultKind.UNRESOLVED, detail)]
+    )
 
 
 class Apify:
@@ -83,7 +61,7 @@ class Apify:
         usd = round(max(usd + self._settings.usd_per_start, self._settings.minimum_cap_usd), 6)
         with self._run.store.transaction() as db:
             key = {
-                "spend_id": Ledger(self._run).reserve("apify", actor.stage, usd, channel_id),
+                "spend_id": Ledger(self._run).reserve(Purchase("apify", actor.stage, channel_id, usd)),
                 "channel_id": channel_id,
             }
             intent = key | {"actor": actor.name, "input": run_input, "state": "intended", "intended_at": now()}
@@ -111,7 +89,7 @@ class Apify:
             run_id = self._look_for(intent, _LOOKS_AFTER_UNCLEAR_START)
             if run_id is None:
                 raise Halt(
-                    "outage", f"Apify gave no clear answer to a start ({error}); a later run looks for it first"
+                    FaultKind.OUTAGE, f"Apify gave no clear answer to a start ({error}); a later run looks for it first"
                 ) from error
         assert run_id
         self._update(intent, state="started", apify_run_id=run_id)
@@ -150,7 +128,7 @@ class Apify:
         with _reading():
             ended = self._reader.run(intent["apify_run_id"]).wait_for_finish(wait_duration=_RUN_TIMEOUT * 1.1)
             if ended and ended.status not in _ENDED:
-                raise Halt("outage", f"the Apify run {ended.id} hasn't ended; a later run collects it")
+                raise Halt(FaultKind.OUTAGE, f"the Apify run {ended.id} hasn't ended; a later run collects it")
             try:
                 # An aborted run's rows are paid for too.
                 rows = list(self._reader.dataset(ended.default_dataset_id).iterate_items()) if ended else None
@@ -196,7 +174,7 @@ class Apify:
 
     def _abandon(self, intent: Row) -> None:
         with self._run.store.transaction() as db:
-            Ledger(self._run).settle(intent["spend_id"], 0)
+            Ledger(self._run).release(intent["spend_id"])
             db.delete(PURCHASES, "spend_id", [intent["spend_id"]])
             self._update(intent, state="abandoned")
 
@@ -214,11 +192,13 @@ def _reading() -> Iterator[None]:
     except Halt:
         raise
     except Exception as error:
-        raise Halt("outage", f"Apify can't be read ({error}); a later run continues") from error
+        raise Halt(FaultKind.OUTAGE, f"Apify can't be read ({error}); a later run continues") from error
 
 
 def _refusal(error: Any) -> Halt:
     if error.type == "max-total-charge-usd-below-minimum":
-        return Halt("bad_setup", f"set apify.minimum_cap_usd, as Apify says: {error.message}")
-    kind = {401: "bad_key", 402: "quota_exhausted", 403: "bad_key", 429: "outage"}.get(error.status_code, "bad_setup")
+        return Halt(FaultKind.BAD_SETUP, f"set apify.minimum_cap_usd, as Apify says: {error.message}")
+    kind = {401: FaultKind.BAD_KEY, 402: FaultKind.QUOTA_EXHAUSTED, 403: FaultKind.BAD_KEY, 429: FaultKind.OUTAGE}.get(
+        error.status_code, FaultKind.BAD_SETUP
+    )
     return Halt(kind, f"Apify refused to start the actor ({error.type}): {error.message}")

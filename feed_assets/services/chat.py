@@ -5,7 +5,7 @@ import math
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -13,13 +13,17 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel, ValidationError
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.settings.models import Model, Task
 from feed_assets.core.settings.prices import OPENAI_URL, SHUTDOWNS
 from feed_assets.core.values import Row, digest, now, to_json
-from feed_assets.engine.cost import CEILING_FACTOR, Cost, Job
-from feed_assets.engine.run import Run, log
-from feed_assets.services.openai_calls import RequestRejected, billed, openai_client
+from feed_assets.engine.cost import Cost, Job
+from feed_assets.engine.run import Run
+from feed_assets.services.embedding.tokens import CEILING_FACTOR, forecast_tokens
+from feed_assets.services.ledger import Purchase
+from feed_assets.services.openai_calls import RequestRejected, billed, openai_client, provider_name
 from feed_assets.store.tables.money import MODEL_REPLIES
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -34,7 +38,7 @@ _THINKING = re.compile(r"\A\s*(<think>.*?</think>)?\s*(```(json)?)?|```\s*\Z", r
 class Unanswered(Exception):
     """The model was reached but gave nothing usable. `kind` is refusal, cut_off, invalid or rejected."""
 
-    def __init__(self, kind: str, detail: str) -> None:
+    def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(f"{kind}: {detail}")
         self.kind = kind
 
@@ -57,7 +61,7 @@ class Prompt(Generic[Reply]):
         longest = min(self.max_output_tokens, model.max_output_tokens)
         ceiling = expected = 0.0
         for job in jobs:
-            most, likely = job.tokens(model.model or "")
+            most, likely = forecast_tokens(job, model.model or "")
             windows = job.characters / model.window_characters
             ceiling += price_in * most + math.ceil(windows * CEILING_FACTOR) * (
                 price_in * framing + price_out * longest
@@ -86,11 +90,11 @@ class Chat:
             with self._run.store.transaction() as db:
                 stored = db.rows("from model_replies where input_hash = $key", key=key)
             # A cut-off reply is worth asking for again only with more room.
-            if not stored or (stored[0]["outcome"] == "cut_off" and stored[0]["token_limit"] < limit):
+            if not stored or (stored[0]["outcome"] == FaultKind.CUT_OFF and stored[0]["token_limit"] < limit):
                 about = {"input_hash": key, "task": prompt.task, "channel_id": channel_id, "video_ids": list(video_ids)}
                 stored = [self._call(model, prompt, data, about | {"token_limit": limit})]
         if stored[0]["outcome"] != "ok":
-            raise Unanswered(stored[0]["outcome"], stored[0]["content"][:200] or "the reply is empty")
+            raise Unanswered(FaultKind(stored[0]["outcome"]), stored[0]["content"][:200] or "the reply is empty")
         return _parsed(prompt.reply, stored[0]["content"])
 
     def read(
@@ -103,7 +107,11 @@ class Chat:
                 try:
                     yield self.ask(model, prompt, data | {"transcript": window}, channel_id, [video_id])
                 except Unanswered as error:
-                    if error.kind not in ("cut_off", "rejected") or not splits_left or len(window) < 200:
+                    if (
+                        error.kind not in (FaultKind.CUT_OFF, FaultKind.REJECTED)
+                        or not splits_left
+                        or len(window) < 200
+                    ):
                         raise
                     yield from replies(window, len(window) * 6 // 10, splits_left - 1)
 
@@ -124,9 +132,9 @@ class Chat:
 
         def keep(reply: Any) -> float | None:
             if not reply.choices:
-                raise Halt("outage", f"{url} sent a reply with no choices")
+                raise Halt(FaultKind.OUTAGE, f"{url} sent a reply with no choices")
             usage = reply.usage
-            row.update(_judged(prompt.reply, reply.choices[0]), model=name, asked_at=now())
+            row.update(_outcome_columns(prompt.reply, reply.choices[0]), model=name, asked_at=now())
             row.update(input_tokens=usage and usage.prompt_tokens, output_tokens=usage and usage.completion_tokens)
             with self._run.store.transaction() as db:
                 db.upsert(MODEL_REPLIES, [row])
@@ -134,11 +142,11 @@ class Chat:
 
         # Bytes bound tokens, so the reservation can't fall short.
         ceiling = price_in * len(to_json(request).encode()) + price_out * row["token_limit"]
-        call: Callable[[], Any] = lambda: client.chat.completions.create(**request)  # noqa: E731
+        purchase = Purchase(provider_name(url, name), prompt.stage, row["channel_id"], ceiling)
         try:
-            billed(self._run, url, name, prompt.stage, row["channel_id"], ceiling, call, keep)
+            billed(self._run, url, name, purchase, lambda: client.chat.completions.create(**request), keep)
         except RequestRejected as error:
-            raise Unanswered("rejected", str(error)) from error
+            raise Unanswered(FaultKind.REJECTED, str(error)) from error
         return row
 
     def _server(self, model: Model) -> tuple[str, Any]:
@@ -159,7 +167,9 @@ def first_that_answers(model: Model) -> tuple[str, Any]:
 
     if (shutdown := SHUTDOWNS.get(model.model or "")) and model.urls[0].rstrip("/") == OPENAI_URL:
         if shutdown <= now().date():
-            raise Halt("model_retired", f"OpenAI shut {model.model} down on {shutdown}; name another in models.model")
+            raise Halt(
+                FaultKind.MODEL_RETIRED, f"OpenAI shut {model.model} down on {shutdown}; name another in models.model"
+            )
         log.warning("OpenAI shuts %s down on %s. Name another in models.model", model.model, shutdown)
     for url in model.urls:
         client = openai_client(url, model.api_key_env, model.timeout_s)
@@ -173,7 +183,7 @@ def first_that_answers(model: Model) -> tuple[str, Any]:
         if url != model.urls[0]:
             log.warning("%s doesn't answer; using the fallback %s", model.urls[0], url)
         return url, client
-    raise Halt("outage", f"none of these servers answers: {', '.join(model.urls)}")
+    raise Halt(FaultKind.OUTAGE, f"none of these servers answers: {', '.join(model.urls)}")
 
 
 def windows(text: str, size: int) -> Iterator[str]:
@@ -187,27 +197,25 @@ def windows(text: str, size: int) -> Iterator[str]:
 
 @cache
 def _schema(reply: Any) -> Row:
-    def strict(node: Any) -> Any:
-        if isinstance(node, list):
-            return [strict(child) for child in node]
-        if not isinstance(node, dict):
-            return node
-        closed = {"additionalProperties": False, "required": list(node["properties"])} if "properties" in node else {}
-        return {key: strict(child) for key, child in node.items()} | closed
+    import openai
 
-    return {"name": reply.__name__, "schema": strict(reply.model_json_schema()), "strict": True}
+    strict = openai.pydantic_function_tool(reply)["function"]["parameters"]
+    return {"name": reply.__name__, "schema": strict, "strict": True}
 
 
-def _judged(reply: type[BaseModel], choice: Any) -> Row:
+def _outcome_columns(reply: type[BaseModel], choice: Any) -> Row:
     content = sanitized(choice.message.content or "")
     if choice.message.refusal or choice.finish_reason == "content_filter":
-        return {"outcome": "refusal", "content": sanitized(choice.message.refusal or "stopped by a content filter")}
+        return {
+            "outcome": FaultKind.REFUSAL,
+            "content": sanitized(choice.message.refusal or "stopped by a content filter"),
+        }
     if choice.finish_reason == "length":
-        return {"outcome": "cut_off", "content": content}
+        return {"outcome": FaultKind.CUT_OFF, "content": content}
     try:
         _parsed(reply, content)
     except (ValidationError, ValueError, RecursionError):
-        return {"outcome": "invalid", "content": content}
+        return {"outcome": FaultKind.INVALID, "content": content}
     return {"outcome": "ok", "content": content}
 
 

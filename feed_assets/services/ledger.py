@@ -1,16 +1,18 @@
-"""The one door for money: reserve the most that a call could cost, make it, then settle."""
+"""The one door for money: reserve the most that a call could cost, make it, then settle or release."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple, TypeVar
 from uuid import uuid4
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import now
 from feed_assets.engine.run import Run
 from feed_assets.store.session import Session
 from feed_assets.store.tables.money import SPEND
 
+R = TypeVar("R")
 ROUNDING_USD = 1e-9
 # Until a call is settled, its reservation counts.
 SPENT_USD = "coalesce(sum(coalesce(charged_usd, reserved_usd)), 0)"
@@ -24,11 +26,20 @@ def run_spend(db: Session, run: Run) -> float:
     return db.value(f"select {SPENT_USD} from spend where budget_id = $id", id=run.budget_id)
 
 
-@dataclass
-class Bill:
-    """Left unset when it is unclear whether the call was billed, so that its reservation stands."""
+class Purchase(NamedTuple):
+    provider: str
+    stage: str
+    # None only for a call that serves no one channel, such as a question.
+    channel_id: str | None
+    ceiling_usd: float
 
-    charged_usd: float | None = None
+
+class NotBilled(Exception):
+    """A call raises this when the provider plainly did no work. `Ledger.pay` then raises `problem`."""
+
+    def __init__(self, problem: Exception) -> None:
+        super().__init__(problem)
+        self.problem = problem
 
 
 @dataclass(frozen=True)
@@ -44,19 +55,38 @@ class Ledger:
                 (max(0.0, caps.run_usd - run_spend(db, self.run)), f"budget.run_usd (${caps.run_usd:g})"),
             )
 
-    def reserve(self, provider: str, stage: str, usd: float, channel_id: str | None) -> str:
+    def pay(self, purchase: Purchase, call: Callable[[], R], keep: Callable[[R], float | None]) -> R:
+        """Reserve, call, then settle or release. A free call needs no entry.
+
+        `keep` stores the reply and returns its cost, or None to be charged the ceiling. After any error but
+        `NotBilled` the call may have been billed, so its reservation stands.
+        """
+        spend_id = self.reserve(purchase) if purchase.ceiling_usd else None
+        try:
+            reply = call()
+        except NotBilled as refusal:
+            if spend_id:
+                self.release(spend_id)
+            raise refusal.problem from refusal.__cause__
+        charged_usd = keep(reply)
+        if spend_id:
+            self.settle(spend_id, purchase.ceiling_usd if charged_usd is None else charged_usd)
+        return reply
+
+    def reserve(self, purchase: Purchase) -> str:
         """Record the intent and return its id, or halt if the gate or a cap forbids the call.
 
-        `channel_id` is None only for a call that serves no one channel, such as a question.
+        Work that outlasts a process, as an Apify run does, takes this step and the last by itself.
         """
+        provider, stage, channel_id, usd = purchase
         spend_id = uuid4().hex
         with self.run.store.transaction() as db:
             may_spend = "select may_spend from cleared_channels where channel_id = $id"
             if channel_id is not None and not db.value(may_spend, id=channel_id):
-                raise Halt("not_cleared", f"{channel_id} has no GO verdict for spending; see `feed preflight`")
+                raise Halt(FaultKind.NOT_CLEARED, f"{channel_id} has no GO verdict for spending; see `feed preflight`")
             left, cap = self.allowance()
             if usd > left + ROUNDING_USD:
-                raise Halt("cap_reached", f"{cap} leaves ${left:.4f}, and the next call may cost ${usd:.4f}")
+                raise Halt(FaultKind.CAP_REACHED, f"{cap} leaves ${left:.4f}, and the next call may cost ${usd:.4f}")
             row = {
                 "spend_id": spend_id,
                 "provider": provider,
@@ -78,13 +108,13 @@ class Ledger:
                 id=spend_id,
             )
 
-    @contextmanager
-    def paying(self, provider: str, stage: str, ceiling_usd: float, channel_id: str | None) -> Iterator[Bill]:
-        """Around one call that is answered at once. A free one needs no entry."""
-        bill = Bill()
-        spend_id = self.reserve(provider, stage, ceiling_usd, channel_id) if ceiling_usd else None
-        try:
-            yield bill
-        finally:
-            if spend_id and bill.charged_usd is not None:
-                self.settle(spend_id, bill.charged_usd)
+    def release(self, spend_id: str) -> None:
+        self.settle(spend_id, 0)
+
+
+def unanswered_call(error: Exception, detail: str) -> Exception:
+    """What to raise for a call with no reply. It is surely unbilled only if it never connected."""
+    halt = Halt(FaultKind.OUTAGE, detail)
+    # The clients wrap different HTTP libraries, which name these two alike.
+    never_connected = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
+    return NotBilled(halt) if never_connected else halt

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import urlsplit
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.secrets import required_secret, secret
 from feed_assets.core.values import parse_seconds
 from feed_assets.engine.run import Run
-from feed_assets.services.ledger import Ledger
+from feed_assets.services.ledger import Ledger, NotBilled, Purchase, unanswered_call
 
 if TYPE_CHECKING:
     import openai
@@ -39,54 +40,47 @@ def openai_client(base_url: str, key_name: str | None, timeout_s: float) -> "ope
 
 
 def billed(
-    run: Run,
-    base_url: str,
-    model: str,
-    stage: str,
-    channel_id: str | None,
-    ceiling_usd: float,
-    call: Callable[[], R],
-    cost: Callable[[R], float | None],
+    run: Run, base_url: str, model: str, purchase: Purchase, call: Callable[[], R], keep: Callable[[R], float | None]
 ) -> R:
-    """Reserve, call and settle. Only a call that the server plainly turned down is tried again.
+    """One call of the `openai` client, through the ledger."""
+    return Ledger(run).pay(purchase, lambda: _with_retries(call, base_url, model), keep)
 
-    `cost` sees the reply before the ledger is settled, and so can store it first.
-    """
+
+def provider_name(base_url: str, model: str) -> str:
+    return f"{urlsplit(base_url).hostname}/{model}"
+
+
+def _with_retries(call: Callable[[], R], base_url: str, model: str) -> R:
+    """Only a call that the server plainly turned down is tried again."""
     import openai
 
-    provider = f"{urlsplit(base_url).hostname}/{model}"
-    with Ledger(run).paying(provider, stage, ceiling_usd, channel_id) as bill:
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                reply = call()
-            except openai.APIStatusError as error:
-                problem = _explained(error, base_url, model)
-                if attempt == ATTEMPTS or not isinstance(problem, Halt) or problem.kind != "outage":
-                    bill.charged_usd = 0
-                    raise problem from error
-                asked_s = parse_seconds(error.response.headers.get("retry-after"))
-                time.sleep(min(_LONGEST_WAIT_S, 0.5 * 2**attempt if asked_s is None else asked_s))
-            except (openai.APIError, ValueError) as error:
-                if type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout"):
-                    bill.charged_usd = 0
-                raise Halt("outage", f"{base_url} gave no answer: {error}") from error
-            else:
-                break
-        if isinstance(reply, str):
-            raise Halt("outage", f"{base_url} did not answer in JSON; check that the address ends in /v1")
-        charged_usd = cost(reply)
-        bill.charged_usd = ceiling_usd if charged_usd is None else charged_usd
-    return reply
+    attempt = 0
+    while True:
+        attempt += 1
+        try:
+            reply = call()
+        except openai.APIStatusError as error:
+            problem = _explained(error, base_url, model)
+            if attempt == ATTEMPTS or not isinstance(problem, Halt) or problem.kind is not FaultKind.OUTAGE:
+                raise NotBilled(problem) from error
+            asked_s = parse_seconds(error.response.headers.get("retry-after"))
+            time.sleep(min(_LONGEST_WAIT_S, 0.5 * 2**attempt if asked_s is None else asked_s))
+        except (openai.APIError, ValueError) as error:
+            raise unanswered_call(error, f"{base_url} gave no answer: {error}") from error
+        else:
+            if isinstance(reply, str):
+                raise Halt(FaultKind.OUTAGE, f"{base_url} did not answer in JSON; check that the address ends in /v1")
+            return reply
 
 
 def _explained(error: "openai.APIStatusError", base_url: str, model: str) -> Exception:
     status, code = error.status_code, str(error.code or error.type or "")
     if status == 402 or code.endswith(_BILLING_CODES):
-        return Halt("quota_exhausted", f"the account at {base_url} is out of credit or quota ({code})")
+        return Halt(FaultKind.QUOTA_EXHAUSTED, f"the account at {base_url} is out of credit or quota ({code})")
     if status in (401, 403):
-        return Halt("bad_key", f"{base_url} refused the key (HTTP {status})")
+        return Halt(FaultKind.BAD_KEY, f"{base_url} refused the key (HTTP {status})")
     if status in (404, 410) or code == "model_not_found":
-        return Halt("model_retired", f"{base_url} has no model {model!r}; if it was retired, name another")
+        return Halt(FaultKind.MODEL_RETIRED, f"{base_url} has no model {model!r}; if it was retired, name another")
     if status in (408, 409, 429) or status >= 500:
-        return Halt("outage", f"{base_url} is unavailable (HTTP {status})")
+        return Halt(FaultKind.OUTAGE, f"{base_url} is unavailable (HTTP {status})")
     return RequestRejected(f"{base_url} rejected the request: {error.message}")

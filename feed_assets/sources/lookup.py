@@ -1,7 +1,7 @@
 """Finding a channel by what a person would type."""
 
 from feed_assets.core.errors import FeedError
-from feed_assets.sources.youtube.references import id_in
+from feed_assets.sources.connectors import bare_ref
 from feed_assets.store.session import Session
 
 
@@ -9,8 +9,14 @@ def find_channel(db: Session, text: str) -> str | None:
     """The id of the channel with this id, link, @handle or name."""
     found = db.column(
         "select distinct channel_id from channel_aliases where known_as = lower($text) order by channel_id",
-        text=id_in(text, "channel") or text.strip(),
+        text=bare_ref(text, "channel"),
     )
     if len(found) > 1:
         raise FeedError(f"{text!r} could be any of {', '.join(found)}. Give the id")
     return found[0] if found else None
+
+
+def known_channel(db: Session, text: str) -> str:
+    if channel_id := find_channel(db, text):
+        return channel_id
+    raise FeedError(f"The warehouse has no channel {text!r}. `feed status` lists them")

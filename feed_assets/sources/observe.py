@@ -84,6 +84,8 @@ def merge_videos(db: Session, video_ids: Collection[str]) -> None:
     for column in VIDEO_FACTS:
         fact = _FLAG_OF.get(column.name, column.name)
         rank = f"(detail > 0, {_NEWEST})" if fact in _CHANGING_FACTS else f"(detail, {_NEWEST})"
+        if fact == "platform":
+            rank = f"(url is not null, {rank})"  # The observation that gives the link knows the platform.
         facts.append(f"arg_max_null({column.name}, {rank}) filter ({fact} is not null) as {column.name}")
     db.delete(VIDEOS, "video_id", video_ids)
     db.execute(

@@ -1,20 +1,14 @@
 """What any source hands over: a raw payload, and the facts read from it in common terms."""
 
+import re
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+from feed_assets.core.values import digest
+
 LOCAL_PREFIX = "local-"
-
-
-def is_made_up(some_id: str) -> bool:
-    """Made-up ids are longer than YouTube's 11 characters, so a real id is never mistaken for one."""
-    return some_id.startswith(LOCAL_PREFIX) and len(some_id) > 11
-
-
-def watch_url(video_id: str) -> str:
-    return f"https://www.youtube.com/watch?v={video_id}"
 
 
 class Detail(IntEnum):
@@ -45,6 +39,9 @@ class VideoFacts:
     availability: str | None = None
     language: str | None = None
     chapters: list[dict[str, Any]] | None = None
+    platform: str | None = None
+    media_url: str | None = None
+    link_template: str | None = None
     has_subtitles: bool | None = None
     caption_languages: list[str] | None = None
 
@@ -80,3 +77,9 @@ class Observation:
     video: VideoFacts | None = None
     profiles: list[Profile] = field(default_factory=list)
     tracks: list[Track] = field(default_factory=list)
+
+
+def named_channel_id(name: str) -> str:
+    """A stable, readable id for a channel known only by name."""
+    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40]
+    return f"{LOCAL_PREFIX}{slug}{'-' if slug else ''}{digest(name.casefold())[:8]}"

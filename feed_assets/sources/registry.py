@@ -3,13 +3,9 @@
 import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from feed_assets.core.errors import FeedError
 from feed_assets.core.settings.selection import Selection
 from feed_assets.core.values import Row, digest, now
-from feed_assets.sources.files.scan import KNOWN_FORMATS, format_of
-from feed_assets.sources.youtube.references import parse_reference
 from feed_assets.store.session import Session, one_of, under
 from feed_assets.store.tables.registry import SOURCES
 
@@ -18,6 +14,7 @@ from feed_assets.store.tables.registry import SOURCES
 class Source:
     """`selection` is None when the caller said nothing of it, so that the registered one stays."""
 
+    platform: str
     kind: str
     ref: str
     name: str | None = None
@@ -29,34 +26,12 @@ class Source:
         return digest(self.kind, self.ref)[:16]
 
     @property
+    def is_live(self) -> bool:
+        return self.kind != "path"
+
+    @property
     def policy(self) -> Selection:
         return self.selection or Selection()
-
-
-def identify(text: str, mode: str | None = None, folder: Path = Path()) -> tuple[str, str]:
-    """The kind and reference of a source as a person gave it."""
-    path = folder / Path(text).expanduser()
-    if text.strip() and _exists(path):
-        if not path.is_dir() and (format_of(path.name) not in KNOWN_FORMATS or not path.is_file()):
-            raise FeedError(f"{text} is no kind of file that can be read: {', '.join(sorted(KNOWN_FORMATS))}")
-        return "path", str(path.resolve())
-    reference = parse_reference(text, mode)
-    if reference is None and mode == "channel":
-        reference = parse_reference(f"@{text.strip()}")
-    if reference is None:
-        raise FeedError(
-            f"{text!r} is not a file or folder, nor a YouTube @handle, id or link to a channel, playlist or video"
-        )
-    if mode not in (None, reference.kind):
-        raise FeedError(f"{text!r} is a {reference.kind}, but its mode says {mode}")
-    return reference
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except (OSError, ValueError):
-        return False
 
 
 def register(db: Session, sources: Sequence[Source], is_active: bool = True) -> list[Source]:
@@ -69,6 +44,7 @@ def register(db: Session, sources: Sequence[Source], is_active: bool = True) -> 
         rows.append(
             {
                 "source_id": source.source_id,
+                "platform": source.platform,
                 "kind": source.kind,
                 "ref": source.ref,
                 "name": source.name or before.get("name"),
@@ -113,4 +89,4 @@ def _decoded(row: Row | None) -> Row:
 
 def _source(row: Row) -> Source:
     selection = Selection(**row["options"]) if row["options"] else None
-    return Source(row["kind"], row["ref"], row["name"], row["expect"], selection)
+    return Source(row["platform"], row["kind"], row["ref"], row["name"], row["expect"], selection)

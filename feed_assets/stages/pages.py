@@ -12,7 +12,8 @@ from slugify import slugify
 from feed_assets.core.errors import FeedError
 from feed_assets.core.files import write_whole
 from feed_assets.core.settings import Settings
-from feed_assets.core.values import Row, clock, link_at
+from feed_assets.core.values import Row, clock
+from feed_assets.sources.connectors import link_at
 
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~$^]|(?<=:):|(?<=%)%|(?<==)=|^[-+]|(?<=^\d)\.")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")

@@ -11,6 +11,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
 import duckdb
@@ -47,6 +48,7 @@ class Store:
         self._session: Session | None = None
         self._in_transaction = False
         self._last_used = 0.0
+        self._migrated: tuple[int, TemporaryDirectory[str]] | None = None
 
     def lock(self, name: str) -> FileLock:
         """A lock across processes and, as each call gives a new object, across threads."""
@@ -199,10 +201,25 @@ class Store:
                 self.note_change()
                 self.publish()
                 connection.execute(attach)
+            connection.execute("use feed")
+            db = Session(connection)
+            if not schema.is_current(db):
+                path = literal(os.fspath(self._migrated_copy()))
+                connection.execute(f"use memory; detach feed; attach {path} as feed (read_only); use feed")
             connection.execute(
-                "use feed; set timezone = 'UTC'; set enable_progress_bar = false; "
+                "set timezone = 'UTC'; set enable_progress_bar = false; "
                 "set enable_external_access = false; set lock_configuration = true"
             )
-            db = Session(connection)
-            schema.stored_version(db)
             yield db
+
+    def _migrated_copy(self) -> Path:
+        """Only a run migrates the warehouse. Until one has, readers share a scratch copy in the new format."""
+        with self._threads:
+            stamp = self.published_path.stat().st_mtime_ns
+            if self._migrated is None or self._migrated[0] != stamp:
+                folder = TemporaryDirectory(prefix="feed-")
+                shutil.copyfile(self.published_path, Path(folder.name, "feed.duckdb"))
+                with duckdb.connect(Path(folder.name, "feed.duckdb"), config={**CONNECTION_CONFIG}) as connection:
+                    schema.upgrade(Session(connection))
+                self._migrated = stamp, folder
+            return Path(self._migrated[1].name, "feed.duckdb")

@@ -38,8 +38,8 @@ class View:
     parameters: str | None
 
 
-CHANNEL_ID = Column("channel_id", "VARCHAR", "YouTube's channel id, or a made-up one that starts with local-")
-VIDEO_ID = Column("video_id", "VARCHAR", "YouTube's video id, or a made-up one that starts with local-")
+CHANNEL_ID = Column("channel_id", "VARCHAR", "The platform's channel id, or a made-up one that starts with local-")
+VIDEO_ID = Column("video_id", "VARCHAR", "The platform's video id, or a made-up one that starts with local-")
 RUN_ID = Column("run_id", "VARCHAR", "The run that wrote the row")
 BUDGET_ID = Column("budget_id", "VARCHAR", "The command, UI run or backfill that the run was part of")
 OBSERVATION_ID = Column("observation_id", "VARCHAR", "The row of raw_observations that this came from")

@@ -1,17 +1,19 @@
 """Writing the LanceDB table. Hold the store's `index` lock for every change."""
 
 import math
+import os
 import shutil
+import warnings
 from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
+from types import ModuleType
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
 from feed_assets.core.values import Row
 from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
-from feed_assets.store.lance_import import import_lancedb
 from feed_assets.store.session import one_of
 
 if TYPE_CHECKING:
@@ -23,6 +25,16 @@ MAX_FRAGMENTS = 50
 MAX_VECTOR_SEGMENTS = 16
 # Below this, scanning every vector is as fast as an index.
 VECTOR_INDEX_ROWS = 2000
+
+
+def import_lancedb() -> ModuleType:
+    """It takes most of a second, so callers may start it while they wait for something else."""
+    os.environ.setdefault("LANCEDB_LOG", "error")
+    import lancedb
+
+    # A search opens the table again when its version has been pruned.
+    warnings.filterwarnings("ignore", r"optimize\(cleanup_older_than")
+    return lancedb
 
 
 class LanceIndex:

@@ -13,13 +13,17 @@ from feed_assets.store import tables as declarations
 from feed_assets.store.declare import Table, View
 from feed_assets.store.session import Session, literal
 
-# MIGRATIONS[n] takes a file from version n - 1 to n. A new file is made straight from the declarations.
-# New tables, views and comments need no migration; a changed or removed column does.
-MIGRATIONS: dict[int, str] = {}
+# New tables, columns, views and comments are added as declared. Any other change needs a file in this folder,
+# named for the version that it leads to, as in 2_platforms.sql.
+MIGRATIONS = Path(__file__).with_name("migrations")
+
+
+def migrations() -> list[tuple[int, Path]]:
+    return sorted((int(path.name.partition("_")[0]), path) for path in MIGRATIONS.glob("*.sql"))
 
 
 def current_version() -> int:
-    return max(MIGRATIONS, default=1)
+    return max(version for version, _ in migrations())
 
 
 @cache
@@ -73,20 +77,31 @@ def is_current(db: Session) -> bool:
 
 
 def upgrade(db: Session) -> None:
-    if version := stored_version(db):
-        for number in range(version + 1, current_version() + 1):
-            db.execute(MIGRATIONS[number])
-    statements = [statement for table in tables() for statement in _table_statements(table)]
-    statements += [statement for view in views() for statement in _view_statements(view)]
+    stored = stored_version(db)
+    existing = db.pairs(
+        "select table_name, list(column_name) from duckdb_columns() "
+        "where database_name = current_database() and not internal group by table_name"
+    )
+    statements = [sql for table in tables() for sql in _table_statements(table, existing.get(table.name, []))]
     db.execute(";".join(statements))
+    for version, path in migrations():
+        if 0 < stored < version:
+            db.execute(path.read_text(encoding="utf-8"))
+    db.execute(";".join(statement for view in views() for statement in _view_statements(view)))
     db.execute("delete from schema_version")
     db.execute(f"insert into schema_version values ({current_version()}, '{_declarations_hash()}')")
 
 
-def _table_statements(table: Table) -> list[str]:
-    columns = ", ".join(f'"{column.name}" {column.type}' for column in table.columns)
+def _table_statements(table: Table, existing: list[str]) -> list[str]:
+    columns = {column.name: f'"{column.name}" {column.type}' for column in table.columns}
+    if existing:
+        changes = [
+            f"alter table {table.name} add column {sql}" for name, sql in columns.items() if name not in existing
+        ]
+    else:
+        changes = [f"create table {table.name} ({', '.join(columns.values())})"]
     return [
-        f"create table if not exists {table.name} ({columns})",
+        *changes,
         f"comment on table {table.name} is {literal(table.comment)}",
         *(f'comment on column {table.name}."{c.name}" is {literal(c.comment)}' for c in table.columns),
     ]

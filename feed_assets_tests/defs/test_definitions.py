@@ -8,9 +8,11 @@ import yaml
 
 from feed_assets.definitions import defs
 from feed_assets.defs import automation
+from feed_assets.defs.launch import open_instance
+from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.dagster_home import instance_settings
 from feed_assets.stages.graph import stages
-from feed_assets_tests.samples import BAKING, BREAD_TITLES, CYCLING
+from feed_assets_tests.samples import BAKING, BREAD_TITLES, CYCLING, vtt, write_video
 
 RESOURCES = defs.resources
 
@@ -77,3 +79,35 @@ def test_the_sensor_and_schedules_pick_up_registered_channels_only(feed, youtube
         "17 6 * * 1",
         "UTC",
     )
+
+
+def materialize(feed, channel_id, **options):
+    with open_instance(Workspace(feed.root)) as instance:
+        instance.add_dynamic_partitions("channels", [channel_id])
+        config = {"ops": {"channel_stages": {"config": options}}}
+        job = defs.resolve_job_def("update_channel")
+        job.execute_in_process(config, instance, partition_key=channel_id, raise_on_error=False)
+
+
+def test_a_job_can_retry(feed, youtube, embeddings):
+    channel = youtube.add("Crumb", BREAD_TITLES[:2])
+    channel.videos[0].refusal = "upcoming"
+    feed("run", "@crumb")
+    channel.videos[0].refusal = None
+
+    materialize(feed, channel.id)
+    assert feed.value("select count(*) from transcripts") == 1
+    materialize(feed, channel.id, retry=True)
+    assert feed.value("select count(*) from transcripts") == 2
+
+
+def test_a_job_cleans_up_after_a_video_that_found_its_channel(feed, embeddings, tmp_path):
+    (folder := tmp_path / "loose").mkdir()
+    (folder / "chain000003.en.vtt").write_text(vtt(["Oil the chain."]))
+    feed("run", folder)
+    made_up = feed.value("select channel_id from channels")
+    write_video(folder, "chain000003", "Fixing a chain", ["Oil the chain."], CYCLING)
+
+    materialize(feed, made_up)
+
+    assert feed.column("select channel_id from channels") == [CYCLING]

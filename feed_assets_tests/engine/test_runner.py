@@ -1,6 +1,7 @@
 import pytest
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.engine.run import running
 from feed_assets.engine.runner import run_stage
 from feed_assets.engine.stage import Outcome, Stage
@@ -21,7 +22,7 @@ class Shouting(Stage):
         for item in items:
             self.seen.append(title := item.row["title"])
             if title == "stop":
-                raise Halt("cap_reached", "no money")
+                raise Halt(FaultKind.CAP_REACHED, "no money")
             yield Outcome(item, {QUARANTINE: [{"video_id": item.item_id, "reason": title.upper()}]})
 
 
@@ -36,7 +37,7 @@ def update(feed):
                     db.execute(
                         "insert into videos (video_id, channel_id, title) values ($i, 'c', $t)", i=video_id, t=title
                     )
-            return stage.seen, run_stage(run, stage)
+            return stage.seen, run_stage(run, {stage.name: stage}, stage)
 
     return update
 
@@ -55,12 +56,12 @@ def test_one_bad_item_never_stops_the_rest(feed, update):
 
     assert feed.column("select reason from quarantine order by video_id") == ["ONE", "THREE"]
     assert feed.column("select video_id from failures") == ["b"]
-    assert feed.standing("shouting") == ("partial", "2 of 3 known videos done, 1 failed")
+    assert feed.status("shouting") == ("partial", "2 of 3 known videos done, 1 failed")
 
 
 def test_a_halt_keeps_what_was_done_and_says_why(feed, update):
     update(a="one", b="stop", c="three")
-    assert feed.standing("shouting") == ("partial", "1 of 3 known videos done, 2 waiting: no money")
+    assert feed.status("shouting") == ("partial", "1 of 3 known videos done, 2 waiting: no money")
 
     assert update(a="one", b="go", c="three")[0] == ["go", "three"]
-    assert (feed.standing("shouting")[0], feed.column("from failures")) == ("complete", [])
+    assert (feed.status("shouting")[0], feed.column("from failures")) == ("complete", [])

@@ -58,7 +58,7 @@ def test_apify_gets_only_what_the_free_provider_could_not(feed, apify, channel):
     feed("run", "@crumb", "--expect", BAKING)
 
     assert [entry["url"][-11:] for entry in apify.runs["run0"]["input"]["urls"]] == [channel.videos[0].id]
-    assert feed.standing("transcripts")[0] == "complete"
+    assert feed.status("transcripts")[0] == "complete"
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_an_intent_that_never_left_is_given_up_only_after_a_wait(feed, apify, ch
     apify.intercept = lambda request, reply: None
 
     assert "unresolved" in feed("run", status=1).err
-    assert (apify.runs, feed.standing("transcripts")[0]) == ({}, "not_started")
+    assert (apify.runs, feed.status("transcripts")[0]) == ({}, "not_started")
 
     feed.configure(apify={"adoption_wait_s": 0})
     feed("run")
@@ -137,7 +137,7 @@ def test_a_cap_leaves_partial_and_a_later_run_continues(feed, apify, channel):
 
     feed("run", "@crumb", "--expect", BAKING, status=1)
 
-    status, reason = feed.standing("caption_tracks")
+    status, reason = feed.status("caption_tracks")
     assert (status, len(apify.bought)) == ("partial", 4)
     assert "budget.run_usd" in reason
     feed("run")
@@ -185,7 +185,7 @@ def test_the_gate_holds_by_every_route(feed, apify, youtube, paid_model):
     shop = youtube.add("Nature", PAN_TITLES)
     feed("run", "@nature", "--expect", "peer-reviewed research in cell biology and genetics", status=1)
     assert feed.column("select verdict from preflight_verdicts") == ["NO_GO"]
-    assert feed.standing("transcripts")[0] == "blocked"
+    assert feed.status("transcripts")[0] == "blocked"
 
     with dg.instance_for_test() as instance:
         instance.add_dynamic_partitions("channels", [shop.id])

@@ -119,13 +119,13 @@ def test_a_server_fault_defers_the_work_and_stores_no_result(feed, archive, mode
     feed("run", archive / "baking", status=1)
 
     assert feed.column("select distinct kind from failures") == [kind]
-    assert (feed.standing("entities")[0], feed.standing("lancedb_index")[0]) == ("blocked", "complete")
+    assert (feed.status("entities")[0], feed.status("lancedb_index")[0]) == ("blocked", "complete")
     assert feed.value("select count(*) from model_replies") == 0
     assert set(feed.column("select charged_usd from spend")) == {None if fault is DROP else 0}
 
     model.fault = None
     feed("run")
-    assert (feed.standing("entities")[0], feed.value("select count(*) from failures")) == ("complete", 0)
+    assert (feed.status("entities")[0], feed.value("select count(*) from failures")) == ("complete", 0)
 
 
 def test_refusals_cut_offs_and_bad_json_are_told_apart(feed, archive, model):
@@ -184,7 +184,7 @@ def test_the_forecast_covers_models_and_the_cap_stops_them(feed, youtube, model)
 
     feed.configure(budget={"month_usd": 0.001})
     feed("run", "@crumb", status=1)
-    assert "budget.month_usd" in feed.standing("relevance")[1]
+    assert "budget.month_usd" in feed.status("relevance")[1]
     assert model.questions("VoicesHeard") == model.questions("NamesFound") == model.embedded == []
 
     feed.configure(budget={"month_usd": 1})

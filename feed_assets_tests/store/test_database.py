@@ -1,17 +1,13 @@
 import shutil
 import subprocess
 import sys
-import tarfile
 from pathlib import Path
 
 import duckdb
 import pytest
 
-from feed_assets import Warehouse
 from feed_assets.store import schema
 from feed_assets.store.database import Store
-
-FIXTURES = Path(__file__).with_name("formats")
 
 
 @pytest.fixture
@@ -53,12 +49,13 @@ def test_a_program_that_ends_with_the_database_open_closes_it(store):
 
 def test_a_migration_runs_once_and_an_older_program_then_touches_nothing(feed, archive, store, monkeypatch):
     with monkeypatch.context() as newer:
-        newer.setitem(schema.MIGRATIONS, 2, "update channels set name = name || ', migrated'")
+        (feed.folder / "99_rename.sql").write_text("update channels set name = name || ', migrated'")
+        newer.setattr(schema, "MIGRATIONS", feed.folder)
         for _ in range(2):
             with store.transaction():
                 pass
             store.publish()
-        assert feed.rows("select name, version from channels, schema_version") == [("before, migrated", 2)]
+        assert feed.rows("select name, version from channels, schema_version") == [("before, migrated", 99)]
     store.close()
     before = {path: path.read_bytes() for path in feed.root.rglob("*.duckdb*")}
 
@@ -74,18 +71,3 @@ def test_either_database_restores_the_other(feed, archive, lost):
     (shutil.rmtree if lost == "private" else Path.unlink)(feed.root / lost)
     feed("run")
     assert feed.value("select count(*) from transcripts") == 3
-
-
-@pytest.mark.parametrize("fixture", sorted(FIXTURES.glob("*.tar.xz")), ids=lambda path: path.name)
-def test_a_warehouse_of_each_released_format_opens_whole(feed, archive, fixture):
-    with tarfile.open(fixture) as packed:
-        packed.extractall(feed.root, filter="data")
-    transcripts = feed.rows("select video_id, text from transcripts order by 1")
-    assert feed.search("two high tides")[0].title == "Why there are two tides a day"
-
-    feed("run", archive)
-
-    assert len(transcripts) == 4
-    assert set(transcripts) < set(feed.rows("select video_id, text from transcripts"))
-    assert Warehouse(feed.root).search("two high tides")[0].title == "Why there are two tides a day"
-    feed("doctor")

@@ -13,6 +13,7 @@ import numpy as np
 
 from feed_assets.core.concurrency import as_finished, chunks
 from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.run import Run
@@ -136,10 +137,10 @@ def _dask_executor(address: str) -> Iterator[Executor]:
     try:
         client = Client(address, timeout=10, set_as_default=False)
     except OSError as error:
-        raise Halt("outage", f"the Dask scheduler at {address} doesn't answer") from error
+        raise Halt(FaultKind.OUTAGE, f"the Dask scheduler at {address} doesn't answer") from error
     with client:
         try:
             client.wait_for_workers(1, timeout=30)
         except TimeoutError as error:
-            raise Halt("outage", f"the Dask scheduler at {address} has no workers") from error
+            raise Halt(FaultKind.OUTAGE, f"the Dask scheduler at {address} has no workers") from error
         yield client.get_executor(pure=False, retries=2)

@@ -5,9 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.run import Run
-from feed_assets.services.openai_calls import billed, openai_client
+from feed_assets.services.ledger import Purchase
+from feed_assets.services.openai_calls import billed, openai_client, provider_name
 
 
 class EmbeddingServer:
@@ -18,16 +20,17 @@ class EmbeddingServer:
 
     def embed(self, stage: str, channel_id: str | None, texts: Sequence[str]) -> np.ndarray:
         model, usd_a_token = self._settings.model, self._settings.price / 1e6
+        ceiling_usd = usd_a_token * sum(len(text.encode()) + 2 for text in texts)
         reply = billed(
             self._run,
             self._base_url,
             model,
-            stage,
-            channel_id,
-            ceiling_usd=usd_a_token * sum(len(text.encode()) + 2 for text in texts),
+            Purchase(provider_name(self._base_url, model), stage, channel_id, ceiling_usd),
             call=lambda: self._client.embeddings.create(model=model, input=list(texts)),
-            cost=lambda reply: usd_a_token * reply.usage.prompt_tokens if reply.usage else None,
+            keep=lambda reply: usd_a_token * reply.usage.prompt_tokens if reply.usage else None,
         )
         if len(reply.data or ()) != len(texts):
-            raise Halt("outage", f"{self._base_url} sent {len(reply.data or ())} vectors for {len(texts)} texts")
+            raise Halt(
+                FaultKind.OUTAGE, f"{self._base_url} sent {len(reply.data or ())} vectors for {len(texts)} texts"
+            )
         return np.array([row.embedding for row in sorted(reply.data, key=lambda row: row.index)])

@@ -1,6 +1,5 @@
 """Counting tokens with the model's own tokenizer. Special-token strings count as plain text."""
 
-import logging
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -8,16 +7,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.log import log
+from feed_assets.core.settings.embedding import Embedding
+from feed_assets.engine.cost import Job
 
 if TYPE_CHECKING:
     from tiktoken import Encoding
     from tokenizers import CompiledTokenizer
 
-    from feed_assets.core.settings.embedding import Embedding
 
 _VOCABULARY_TIMEOUT_S = 20
 _FRAME_TOKENS = 2
-log = logging.getLogger("feed_assets")
+CHARACTERS_A_TOKEN = 4
+# A fast talker says this many times as much as the forecast expects.
+CEILING_FACTOR = 1.6
 
 
 def model_file(model: str, *names: str) -> Path:
@@ -78,14 +81,23 @@ def count_served_tokens(model: str, text: str) -> int:
     return len(encoding.encode_ordinary(text)) if encoding else len(text.encode())
 
 
-def token_counter(settings: "Embedding") -> Callable[[str], int]:
+def token_counter(settings: Embedding) -> Callable[[str], int]:
     if settings.base_url and not settings.tokenizer:
         return lambda text: count_served_tokens(settings.model, text)
     tokenizer = hub_tokenizer(settings.tokenizer or settings.model)
     return lambda text: len(tokenizer.encode(text, encode_special_tokens=True, padding=None, truncation=None))
 
 
-def fitting(settings: "Embedding", limit: int | None = None) -> Callable[[str], bool]:
+def fitting(settings: Embedding, limit: int | None = None) -> Callable[[str], bool]:
     """Tells whether a text fits the model's window, or the given limit."""
     count, most = token_counter(settings), limit or settings.window
     return lambda text: len(text.encode()) + _FRAME_TOKENS <= most or count(text) <= most
+
+
+def forecast_tokens(job: Job, model: str) -> tuple[float, float]:
+    """A transcript's tokens at most, and as expected."""
+    if job.text is not None and (encoding := openai_encoding(model)):
+        count = len(encoding.encode_ordinary(job.text))
+        return count * 1.05, count
+    expected = job.characters / CHARACTERS_A_TOKEN
+    return expected * CEILING_FACTOR, expected * job.chance

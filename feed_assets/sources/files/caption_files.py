@@ -7,10 +7,12 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.files import read_text
 from feed_assets.core.sanitize import sanitized
 from feed_assets.sources.captions.markdown import read_markdown, split_front_matter
+from feed_assets.sources.fields import Fields
 from feed_assets.sources.files.file_names import split_name
 from feed_assets.sources.files.folders import Folder
-from feed_assets.sources.records import Detail, Observation, Track, VideoFacts, is_made_up, watch_url
-from feed_assets.sources.youtube.rows import Fields, read_row, video_facts
+from feed_assets.sources.records import Detail, Observation, Track, VideoFacts
+from feed_assets.sources.youtube.references import is_video_id, link_to_youtube
+from feed_assets.sources.youtube.rows import read_row, video_facts
 
 _VTT_LANGUAGE = re.compile(r"^Language: *([A-Za-z-]{2,20})\s*$", re.MULTILINE)
 
@@ -34,8 +36,8 @@ def read_caption_file(path: Path, folder: Folder) -> Observation | None:
     assert seen.video
     seen.video.is_channel_assumed |= seen.channel_id is None
     seen.video.title = seen.video.title or identity.title
-    if not seen.video.url and len(identity.video_id) == 11 and not is_made_up(identity.video_id):
-        seen.video.url = watch_url(identity.video_id)
+    if not seen.video.url and is_video_id(identity.video_id):
+        link_to_youtube(seen.video, identity.video_id)
     seen.video_id, seen.channel_id = identity.video_id, identity.channel_id
     seen.profiles = [identity.profile] if identity.profile else seen.profiles
     seen.tracks = [Track(format_name, name.language or stated_language, is_original=name.is_original)]
@@ -47,7 +49,7 @@ def _take_front_matter(seen: Observation, front_matter: dict[str, object]) -> st
     fields = Fields(front_matter)
     stated = read_row(front_matter, seen.origin)
     # Notes often have an `id` of their own, which is no video's.
-    has_video_id = stated.video_id and (stated.video_id != fields.id("id") or len(stated.video_id) == 11)
+    has_video_id = stated.video_id and (stated.video_id != fields.id("id") or is_video_id(stated.video_id))
     seen.video_id = fields.id("videoid") or (stated.video_id if has_video_id else None)
     with_placeholder = read_row(front_matter | {"videoId": "unknown", "title": ""}, seen.origin)
     seen.channel_id, seen.profiles = with_placeholder.channel_id, with_placeholder.profiles

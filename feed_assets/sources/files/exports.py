@@ -1,6 +1,5 @@
 """A listing, export or `.info.json` file: its observations, and what it proves about completeness."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -8,9 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from feed_assets.core.values import Row, parse_count
+from feed_assets.sources.fields import Fields
 from feed_assets.sources.files.json_rows import json_rows
 from feed_assets.sources.records import Observation
-from feed_assets.sources.youtube.rows import Fields, read_row, tab_in
+from feed_assets.sources.youtube.references import is_uploads_playlist
+from feed_assets.sources.youtube.rows import read_row, tab_in
 
 
 @dataclass
@@ -72,8 +73,7 @@ class Export:
         self.is_listing |= row.get("type") == "url"
         tab = tab_in(listing.text("webpageurl") or row.text("playlistwebpageurl"))
         stated = parse_count(listing.get("playlistcount") or row.get("playlistcount"))
-        # UULF and its like are filtered views of the uploads.
-        blank = _Listed(stated, bool(re.fullmatch(r"UU[\w-]{22}", list_id)), tab)
+        blank = _Listed(stated, is_uploads_playlist(list_id), tab)
         self._lists[channel_id].setdefault(f"{list_id}/{tab}", blank).video_ids.add(video_id)
 
     def evidence(self, channel_id: str, is_read_whole: bool) -> Row:

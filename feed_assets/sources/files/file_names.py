@@ -2,22 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Container
+from collections.abc import Container
 from locale import locale_alias
 from pathlib import PurePath
 from typing import NamedTuple
 
 from feed_assets.core.values import digest
-from feed_assets.sources.youtube.references import VIDEO_ID
+from feed_assets.sources.youtube.ids_in_names import looks_like_id
+from feed_assets.sources.youtube.references import is_video_id
 
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_][a-z0-9]{2,12}){0,3})", re.IGNORECASE)
 # `iw` is YouTube's code for Hebrew.
 _LANGUAGES = {name.split("_")[0] for name in locale_alias if "_" in name} | {"iw", "fil", "yue", "und"}
-# A YouTube id holds 64 bits, so only these characters can end one.
-_POSSIBLE_ID = re.compile(r"[\w-]{10}[AEIMQUYcgkosw048]", re.ASCII)
-_WORDS = re.compile(r"(?:(?:[A-Z]++|[A-Z]?[a-z]++(?:[A-Z][a-z]{2,}+)*+|s\d\de)?\d{0,4}+(?:[-_]|$))+")
-_SPEAKABLE = re.compile(r"(?=[a-z]{4})[a-z]{0,3}[aeiouy]", re.IGNORECASE)
-_UNSPEAKABLE = re.compile(r"[^aeiouy\W\d_]{5}|q[^u]", re.IGNORECASE)
 # What yt-dlp puts in a file name for characters that can't be there.
 _STAND_INS = str.maketrans("⧸⧹｜？：＂＊＜＞", '/\\|?:"*<>')
 
@@ -38,15 +34,15 @@ def split_name(path: PurePath) -> FileName:
 
 
 def id_and_title(stem: str, known_ids: Container[str]) -> tuple[str | None, str | None]:
-    if stem in known_ids or _is_id(stem):
+    if stem in known_ids or looks_like_id(stem):
         return stem, None
     if found := re.fullmatch(r"(.*?) ?\[([\w-]+)\]", stem):
         title, video_id = found.groups()
-        if video_id in known_ids or re.fullmatch(VIDEO_ID, video_id):
+        if video_id in known_ids or is_video_id(video_id):
             return video_id, _title(title)
     for dash in re.finditer("-", stem):
         video_id = stem[dash.end() :].lstrip()
-        if video_id in known_ids or _is_id(video_id):
+        if video_id in known_ids or looks_like_id(video_id):
             return video_id, _title(stem[: dash.start()])
     return None, _title(stem)
 
@@ -58,20 +54,6 @@ def title_key(title: str) -> str:
 
 def _title(text: str) -> str | None:
     return unicodedata.normalize("NFC", text).translate(_STAND_INS).strip() or None
-
-
-def _is_id(text: str) -> bool:
-    """Eleven characters may as well be words, as in `Lecture_001`, and then no link must be invented."""
-    if not re.fullmatch(VIDEO_ID, text) or re.match(r"(19|20)\d\d[-_]?[01]\d|[\d_-]+$", text):
-        return False
-    return not (_WORDS.fullmatch(text) and _SPEAKABLE.search(text)) or bool(_UNSPEAKABLE.search(text))
-
-
-def ids_among(stems: Collection[str]) -> set[str]:
-    """Where most files are named by id, so are the few whose id happens to read like words."""
-    if sum(map(_is_id, stems)) * 2 <= len(stems):
-        return set()
-    return {stem for stem in stems if _POSSIBLE_ID.fullmatch(stem)}
 
 
 def file_tombstone(path: PurePath) -> str:

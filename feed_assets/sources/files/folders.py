@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from feed_assets.core.values import Row, digest
-from feed_assets.sources.files.file_names import id_and_title, ids_among, split_name, title_key
-from feed_assets.sources.records import LOCAL_PREFIX, Profile
-from feed_assets.sources.youtube.rows import named_channel_id
+from feed_assets.sources.files.file_names import id_and_title, split_name, title_key
+from feed_assets.sources.records import LOCAL_PREFIX, Profile, named_channel_id
+from feed_assets.sources.youtube.ids_in_names import ids_among
 from feed_assets.store.database import Store
 from feed_assets.store.tables.registry import FOLDER_CHANNELS
 

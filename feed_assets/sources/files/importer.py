@@ -8,15 +8,17 @@ from pathlib import Path
 from tqdm import tqdm
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.values import Row, digest
 from feed_assets.engine.failures import failure_row
-from feed_assets.engine.run import Run, log
-from feed_assets.engine.stage import Fault
+from feed_assets.engine.run import Run
 from feed_assets.sources.files.caption_files import read_caption_file
 from feed_assets.sources.files.exports import Export
 from feed_assets.sources.files.file_names import file_tombstone
 from feed_assets.sources.files.folders import Folder, FolderChannels
+from feed_assets.sources.files.links import claim_unclaimed
 from feed_assets.sources.files.scan import METADATA_FORMATS, format_of, scan
 from feed_assets.sources.observe import Receipt, merge_videos, observe
 from feed_assets.sources.records import Observation, Profile
@@ -172,6 +174,7 @@ class Importer:
             return
         with self._run.store.transaction() as db:
             self._drop_replaced(db)
+            claim_unclaimed(self._observations)
             observe(db, self._run.run_id, self._observations, self._receipt)
             forgotten = set(db.column("select forgotten_id from forgotten"))
             db.upsert(CATALOGUE_SNAPSHOTS, [s for s in self._snapshots if s["channel_id"] not in forgotten])
@@ -246,5 +249,5 @@ class Importer:
                 f"select distinct channel_id from video_observations where {under('origin', Path(path).parent)}"
             )
             channel_id = neighbours[0] if len(neighbours) == 1 else None
-            rows.append(failure_row(self._run, STAGE, path, Fault("unreadable_file", detail), channel_id))
+            rows.append(failure_row(self._run, STAGE, path, Fault(FaultKind.UNREADABLE_FILE, detail), channel_id))
         db.insert(FAILURES, rows)

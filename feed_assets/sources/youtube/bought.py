@@ -1,20 +1,23 @@
 """Transcripts from Apify's actor. No video is sent again once Apify has answered for it."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 
 from feed_assets.core.concurrency import chunks, in_threads
 from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, now
+from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Fault, Item, Outcome, State, by_channel, ids
+from feed_assets.engine.stage import Item, Outcome, State, by_channel, ids
 from feed_assets.services.apify import Actor, Apify, Results, awaiting_adoption
 from feed_assets.services.ledger import Ledger
 from feed_assets.sources import retries
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.sources.observe import observe
-from feed_assets.sources.records import watch_url
-from feed_assets.sources.youtube.references import id_in
+from feed_assets.sources.youtube.references import id_in, watch_url
 from feed_assets.sources.youtube.rows import read_row
 from feed_assets.store.session import Session, grouped, one_of
 
@@ -114,6 +117,16 @@ def _outcome(item: Item, purchases: list[Row]) -> Outcome:
     if result is None:
         return awaiting_adoption(item)
     may_retry = result == "missing" and len(purchases) < MAX_TRIES
-    fault = Fault("actor_error" if result == "error" else "unresolved", detail)
+    fault = Fault(FaultKind.ACTOR_ERROR if result == "error" else FaultKind.UNRESOLVED, detail)
     retry_at = retries.after(retries.RETRIES, len(purchases) - 1) if may_retry else None
     return Outcome(item, state=State.FAILED, detail=detail, retry_at=retry_at, faults=[fault])
+
+
+def forecast_purchases(settings: Settings, jobs: Sequence[Job]) -> Cost | None:
+    providers, apify = settings.transcripts.providers, settings.apify
+    if "apify" not in providers:
+        return None
+    chances = [job.chance for job in jobs if job.text is None]
+    starts = math.ceil(len(chances) / apify.batch_size) * apify.usd_per_start
+    ceiling = len(chances) * max(apify.max_usd_per_transcript, apify.usd_per_transcript) + starts
+    return Cost(ceiling, sum(chances) * apify.usd_per_transcript + starts if providers[0] == "apify" else 0)

@@ -4,14 +4,16 @@ import re
 from collections.abc import Generator, Sequence
 from zoneinfo import ZoneInfo
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.secrets import secret
 from feed_assets.core.values import Row, now, parse_count, parse_seconds, parse_time
 from feed_assets.engine.run import Run
-from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts, watch_url
-from feed_assets.sources.youtube.faults import YouTubeFault
+from feed_assets.sources.connector import Reference
+from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts
 from feed_assets.sources.youtube.feed import Page
-from feed_assets.sources.youtube.references import Reference
+from feed_assets.sources.youtube.references import link_to_youtube, watch_url
 from feed_assets.store.tables.live import API_QUOTA
 
 SOURCE = "youtube-data-api"
@@ -41,12 +43,14 @@ class DataApi:
             reply = self._http.get(resource, params=given | {"key": secret("YOUTUBE_API_KEY")})
             body: Row = sanitized(reply.json())
         except (httpx.HTTPError, ValueError) as error:
-            raise YouTubeFault("request_failed", f"the Data API gave no answer: {error}") from error
+            raise SourceFault(FaultKind.REQUEST_FAILED, f"the Data API gave no answer: {error}") from error
         if reply.is_success:
             return body
         reasons = ", ".join(fault.get("reason", "") for fault in body.get("error", {}).get("errors", ()))
-        kind = {403: "blocked", 429: "blocked", 404: "not_found"}.get(reply.status_code, "request_failed")
-        raise YouTubeFault(kind, f"the Data API answered {reply.status_code} {reasons}")
+        kind = {403: FaultKind.BLOCKED, 429: FaultKind.BLOCKED, 404: FaultKind.NOT_FOUND}.get(
+            reply.status_code, FaultKind.REQUEST_FAILED
+        )
+        raise SourceFault(kind, f"the Data API answered {reply.status_code} {reasons}")
 
     def videos(self, video_ids: Sequence[str]) -> list[Observation]:
         """Unavailable videos are left out."""
@@ -60,7 +64,7 @@ class DataApi:
             if used < limit:
                 db.upsert(API_QUOTA, [{"day": day, "units": used + 1}])
                 return
-        raise YouTubeFault("blocked", f"youtube.daily_quota ({limit}) is used up until midnight Pacific time")
+        raise SourceFault(FaultKind.BLOCKED, f"youtube.daily_quota ({limit}) is used up until midnight Pacific time")
 
 
 class ApiFeed:
@@ -86,8 +90,8 @@ class ApiFeed:
                     maxResults=IDS_A_CALL,
                     pageToken=self._token,
                 )
-            except YouTubeFault as fault:
-                if fault.kind != "not_found" or self.stated_count != 0:
+            except SourceFault as fault:
+                if fault.kind != FaultKind.NOT_FOUND or self.stated_count != 0:
                     raise
                 reply = {}  # A channel with no uploads has no such playlist.
             total = parse_count(reply.get("pageInfo", {}).get("totalResults"))
@@ -109,7 +113,7 @@ class ApiFeed:
                 item,
                 video_id=video_id,
                 scraped_at=now(),
-                video=VideoFacts(Detail.LISTING, url=watch_url(video_id), availability="private"),
+                video=link_to_youtube(VideoFacts(Detail.LISTING, availability="private"), video_id),
             )
             for video_id, item in zip(video_ids, items, strict=True)
         ]
@@ -120,7 +124,7 @@ class ApiFeed:
         by = {"forHandle" if ref.startswith("@") else "id": ref}
         items = self._api.get("channels", part="snippet,contentDetails,statistics", **by).get("items")
         if not items:
-            raise YouTubeFault("not_found", f"the Data API knows no channel {ref}")
+            raise SourceFault(FaultKind.NOT_FOUND, f"the Data API knows no channel {ref}")
         channel, about = items[0], items[0].get("snippet", {})
         profile = Profile(about.get("title"), about.get("customUrl"), about.get("description") or None)
         self.header = Observation("channel", SOURCE, ref, channel, channel["id"], None, now(), profiles=[profile])
@@ -136,7 +140,6 @@ def _video(item: Row) -> Observation:
         Detail.OWN_RECORD,
         title=about.get("title"),
         description=about.get("description"),
-        url=watch_url(item["id"]),
         published_at=parse_time(about.get("publishedAt")),
         is_published_at_approximate=False,
         duration_s=sum(int(part or 0) * seconds for part, seconds in parts) or None,
@@ -148,6 +151,7 @@ def _video(item: Row) -> Observation:
         language=about.get("defaultAudioLanguage"),
         chapters=_chapters(about.get("description") or ""),
     )
+    link_to_youtube(facts, item["id"])
     profiles = [Profile(about["channelTitle"])] if about.get("channelTitle") else []
     return Observation(
         "video", SOURCE, watch_url(item["id"]), item, about.get("channelId"), item["id"], now(), facts, profiles

@@ -22,7 +22,7 @@ class Feed(Protocol):
     stated_count: int | None
 
     def pages(self) -> Generator[Page]:
-        """Each is requested only when asked for. Raises `YouTubeFault`."""
+        """Each is requested only when asked for. Raises `SourceFault`."""
 
     def jump_to(self, token: str) -> None:
         """Have the next page be the one that an earlier walk didn't get to."""

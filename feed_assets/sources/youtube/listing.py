@@ -3,22 +3,24 @@
 from datetime import timedelta
 from uuid import uuid4
 
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row, now
 from feed_assets.engine.failures import clear_failures, failure_row
-from feed_assets.engine.run import Run, log
-from feed_assets.engine.stage import Fault
+from feed_assets.engine.run import Run
+from feed_assets.sources.connector import Reference
+from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
 from feed_assets.sources.registry import Source, deactivate
 from feed_assets.sources.youtube.data_api import ApiFeed, DataApi, has_key
-from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.sources.youtube.feed import Feed
-from feed_assets.sources.youtube.references import Reference
+from feed_assets.sources.youtube.references import PLATFORM, channel_url, playlist_url
 from feed_assets.sources.youtube.scraped_feed import ScrapedFeed
 from feed_assets.sources.youtube.videos import VideoPages
-from feed_assets.sources.youtube.walk import WHOLE, Ending, Walk
+from feed_assets.sources.youtube.walk import WHOLE, End, Ending, Walk
 from feed_assets.store.session import Session
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.live import LISTING_CHECKPOINTS, SOURCE_VIDEOS
@@ -64,12 +66,16 @@ class Listing:
         endings: list[Ending] = []
         for tab in tabs:
             ending = self._walk(tab, ref)
-            if self._channel_id and ref != self._channel_id and ending.kind in ("handle_moved", "not_found"):
-                self._faults.append(Fault("handle_moved", f"{ref} no longer leads to {self._channel_id}"))
+            if (
+                self._channel_id
+                and ref != self._channel_id
+                and ending.kind in (FaultKind.HANDLE_MOVED, FaultKind.NOT_FOUND)
+            ):
+                self._faults.append(Fault(FaultKind.HANDLE_MOVED, f"{ref} no longer leads to {self._channel_id}"))
                 ref = self._channel_id
                 ending = self._walk(tab, ref)
             endings.append(ending)
-            if ending.kind in ("blocked", "not_found", "forgotten"):
+            if ending.kind in (FaultKind.BLOCKED, FaultKind.NOT_FOUND, FaultKind.FORGOTTEN):
                 break
         return endings
 
@@ -86,43 +92,50 @@ class Listing:
 
     def _feed(self, tab: str, ref: str) -> Feed:
         if tab == "uploads" or (tab == "playlist" and has_key()):
-            return ApiFeed(self._run, Reference(self._source.kind, ref))
-        path = f"playlist?list={ref}" if tab == "playlist" else f"{'channel/' * ref.startswith('UC')}{ref}/{tab}"
-        return ScrapedFeed(self._run, f"https://www.youtube.com/{path}")
+            return ApiFeed(self._run, Reference(PLATFORM, self._source.kind, ref))
+        return ScrapedFeed(self._run, playlist_url(ref) if tab == "playlist" else f"{channel_url(ref)}/{tab}")
 
     def _take_header(self, header: Observation) -> None:
         if self._source.kind != "channel":
             return
         if not header.channel_id or not header.channel_id.startswith("UC"):
-            raise YouTubeFault("missing_fields", "the page names no channel id")
+            raise SourceFault(FaultKind.MISSING_FIELDS, "the page names no channel id")
         if self._channel_id not in (None, header.channel_id):
-            raise YouTubeFault("handle_moved", f"it now leads to {header.channel_id}")
+            raise SourceFault(FaultKind.HANDLE_MOVED, f"it now leads to {header.channel_id}")
         self._channel_id = header.channel_id
         with self._run.store.transaction() as db:
             is_kept = observe(db, self._run.run_id, [header])
             if is_kept:
                 # Stands if this process dies before the listing ends.
-                unfinished = {"status": "partial", "reason": "the listing has not finished", "ended_by": "interrupted"}
+                unfinished = {
+                    "status": "partial",
+                    "reason": "the listing has not finished",
+                    "ended_by": FaultKind.INTERRUPTED,
+                }
                 db.upsert(CATALOGUE_SNAPSHOTS, [self._snapshot | unfinished | {"channel_id": header.channel_id}])
                 db.insert_new(SOURCE_CHANNELS, [{"source_id": self._id, "channel_id": header.channel_id}])
         if not is_kept:
-            raise YouTubeFault("forgotten", "the channel was erased with `feed forget`")
+            raise SourceFault(FaultKind.FORGOTTEN, "the channel was erased with `feed forget`")
 
     def _one_video(self) -> Ending:
         video_id = self._source.ref
         if self._channel_id:
-            return Ending("video", "caught_up")
+            return Ending("video", End.CAUGHT_UP)
         try:
             if has_key():
                 found = self._run.shared(DataApi).videos([video_id])
             else:
                 found = [self._run.shared(VideoPages).record(video_id)]
-        except YouTubeFault as fault:
+        except SourceFault as fault:
             return Ending("video", fault.kind, fault.detail)
         with self._run.store.transaction() as db:
             observe(db, self._run.run_id, found)
             db.insert_new(SOURCE_VIDEOS, [{"source_id": self._id, "video_id": video_id, "tab": "video"}])
-        return Ending("video", "end_of_feed", page_count=1) if found else Ending("video", "not_found", "no such video")
+        return (
+            Ending("video", End.END_OF_FEED, page_count=1)
+            if found
+            else Ending("video", FaultKind.NOT_FOUND, "no such video")
+        )
 
     def _conclude(self, db: Session, endings: list[Ending]) -> None:
         mine = "from source_videos where source_id = $id"
@@ -132,7 +145,7 @@ class Listing:
                 f"select distinct channel_id from videos semi join ({mine}) using (video_id)", id=self._id
             )
             db.insert_new(SOURCE_CHANNELS, [{"source_id": self._id, "channel_id": owner} for owner in owners])
-        result = self._judged(endings, count)
+        result = self._snapshot_columns(endings, count)
         if top_n := self._source.policy.top_n:
             result["is_true_top_n"] = result["status"] == "complete" and _is_top_certain(db, self._id, top_n)
             scope = "the true top" if result["is_true_top_n"] else "only the top seen, not surely the true top"
@@ -140,36 +153,37 @@ class Listing:
         channel_ids = db.column("select channel_id from source_channels where source_id = $id", id=self._id) or [None]
         db.upsert(CATALOGUE_SNAPSHOTS, [self._snapshot | result | {"channel_id": c} for c in channel_ids])
         self._faults += [
-            Fault(ending.kind, f"{self._source.ref} ({ending.tab}): {ending.detail}")
+            Fault(FaultKind(ending.kind), f"{self._source.ref} ({ending.tab}): {ending.detail}")
             for ending in endings
-            if ending.kind not in WHOLE | {"limit_reached", "forgotten"} and result["status"] != "complete"
+            if ending.kind not in WHOLE | {FaultKind.LIMIT_REACHED, FaultKind.FORGOTTEN}
+            and result["status"] != "complete"
         ]
-        if result["ended_by"] == "count_mismatch":
-            self._faults.append(Fault("count_mismatch", f"{self._source.ref}: {result['reason']}"))
+        if result["ended_by"] == FaultKind.COUNT_MISMATCH:
+            self._faults.append(Fault(FaultKind.COUNT_MISMATCH, f"{self._source.ref}: {result['reason']}"))
             # YouTube's count may include a few videos that no tab shows. A wider gap calls for another walk.
             if count < 0.98 * result["stated_count"]:
                 db.delete(LISTING_CHECKPOINTS, "source_id", [self._id])
-        if channel_ids == [None] and result["ended_by"] == "not_found":
+        if channel_ids == [None] and result["ended_by"] == FaultKind.NOT_FOUND:
             deactivate(db, self._source.ref)  # A mistyped handle must not fail every later refresh.
         clear_failures(db, STAGE, [self._id])
         db.upsert(FAILURES, [failure_row(self._run, STAGE, self._id, f, channel_ids[0]) for f in self._faults])
         log.info("%s: %s, %s", self._source.ref, result["status"], result["reason"])
 
-    def _judged(self, endings: list[Ending], count: int) -> Row:
+    def _snapshot_columns(self, endings: list[Ending], count: int) -> Row:
         policy = self._source.policy
         stated = None if policy.tabs or policy.shorts else self._stated_count
         short = [ending for ending in endings if ending.kind not in WHOLE]
         if self._source.kind == "playlist" and stated and endings[0].seen_count >= stated:
             short = []  # What follows a whole playlist is only recommendations.
         if not short and stated and count < stated:
-            short = [Ending("all", "count_mismatch", f"YouTube states {stated}")]
-        if all(ending.kind == "missing_tab" for ending in endings) and not (policy.tabs or policy.shorts):
-            short = [Ending("all", "missing_tab", "the channel has no tab with videos")]
+            short = [Ending("all", FaultKind.COUNT_MISMATCH, f"YouTube states {stated}")]
+        if all(ending.kind == FaultKind.MISSING_TAB for ending in endings) and not (policy.tabs or policy.shorts):
+            short = [Ending("all", FaultKind.MISSING_TAB, "the channel has no tab with videos")]
         told = [
             f"{e.tab}: {e.kind.replace('_', ' ')}" + (f" ({e.detail})" if e in short else "") for e in short or endings
         ]
         page_count = sum(ending.page_count for ending in endings)
-        is_stuck = short and (short[0].kind == "blocked" or not page_count) and not count
+        is_stuck = short and (short[0].kind == FaultKind.BLOCKED or not page_count) and not count
         return {
             "status": "blocked" if is_stuck else "partial" if short else "complete",
             "reason": redact(f"{count} videos; {'; '.join(told)}"),

@@ -5,57 +5,15 @@ Producers name the same facts differently, so each fact is looked up under all o
 
 import re
 import unicodedata
-from functools import lru_cache
-from typing import Any
 
-from feed_assets.core.values import Row, digest, parse_count, parse_seconds, parse_time
-from feed_assets.sources.records import LOCAL_PREFIX, Detail, Observation, Profile, Track, VideoFacts, watch_url
-from feed_assets.sources.youtube.references import CHANNEL_ID, id_in
+from feed_assets.core.values import Row, parse_count, parse_seconds, parse_time
+from feed_assets.sources.fields import Fields
+from feed_assets.sources.records import Detail, Observation, Profile, Track, VideoFacts, named_channel_id
+from feed_assets.sources.youtube.references import CHANNEL_ID, id_in, is_video_id, link_to_youtube
 
-_ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 _TAB_IN_URL = re.compile(r"youtube\.com/(?:.+/(videos|shorts|streams)/?(?:\?|$)|(shorts)/)")
 _APIFY_TABS = {"video": "videos", "shorts": "shorts", "stream": "streams"}
 _APIFY_KEYS = frozenset({"videoId", "channelId", "inputUrl", "viewCount", "errorCode", "error", "scrapedAt"})
-
-
-@lru_cache(maxsize=4096)
-def _plain_key(key: str) -> str:
-    return re.sub(r"[\W_]", "", key).lower()
-
-
-class Fields:
-    """A row's values by name, whatever the name's letter case or separators."""
-
-    def __init__(self, *rows: Any) -> None:
-        self._values = {
-            _plain_key(str(key)): value
-            for row in reversed(rows)
-            if isinstance(row, dict)
-            for key, value in row.items()
-            if value is not None
-        }
-
-    def get(self, *names: str) -> Any:
-        for name in names:
-            if (value := self._values.get(name)) is not None:
-                return value
-        return None
-
-    def text(self, *names: str) -> str | None:
-        for name in names:
-            value = self._values.get(name)
-            if isinstance(value, str | int) and not isinstance(value, bool) and (text := str(value).strip()):
-                return text
-        return None
-
-    def id(self, *names: str) -> str | None:
-        return next((text for name in names if _ID.fullmatch(text := self.text(name) or "")), None)
-
-
-def named_channel_id(name: str) -> str:
-    """A stable, readable id for a channel known only by name."""
-    slug = "-".join(re.findall(r"[a-z0-9]+", name.lower()))[:40]
-    return f"{LOCAL_PREFIX}{slug}{'-' if slug else ''}{digest(name.casefold())[:8]}"
 
 
 def is_playlist(row: Row) -> bool:
@@ -148,11 +106,10 @@ def video_facts(fields: Fields, video_id: str | None, parent: Fields) -> VideoFa
     description = fields.get("description", "shortdescription", "text" if fields.get("channelid") else "")
     languages, subtitles = fields.get("captionlanguages"), fields.get("subtitles")
     chapters = fields.get("chapters")
-    return VideoFacts(
+    facts = VideoFacts(
         detail=Detail.LISTING if is_flat else Detail.OWN_RECORD,
         title=" ".join(unicodedata.normalize("NFC", fields.text("title", "fulltitle") or "").split()) or None,
         description=description if isinstance(description, str) else None,
-        url=_link(fields, video_id),
         published_at=published_at,
         is_published_at_approximate=is_flat if published_at else None,
         duration_s=parse_seconds(fields.get("durationseconds", "duration", "lengthseconds", "length")),
@@ -169,6 +126,8 @@ def video_facts(fields: Fields, video_id: str | None, parent: Fields) -> VideoFa
         has_subtitles=None if subtitles is None else bool(subtitles),
         caption_languages=sorted(map(str, languages)) if isinstance(languages, list) else None,
     )
+    _add_link(facts, fields, video_id)
+    return facts
 
 
 def _may_be_rounded(views: int) -> bool:
@@ -176,13 +135,12 @@ def _may_be_rounded(views: int) -> bool:
     return views >= 1000 and len(str(views).rstrip("0")) <= 3
 
 
-def _link(fields: Fields, video_id: str | None) -> str | None:
+def _add_link(facts: VideoFacts, fields: Fields, video_id: str | None) -> None:
     stated = fields.text("webpageurl", "url", "videourl", "youtubeurl", "link") or ""
     if stated.startswith(("https://", "http://")) and not id_in(stated, "video") and "youtu" not in stated:
-        return None if re.search(r"\s", stated) else stated
-    if video_id and (len(video_id) == 11 or video_id in stated):
-        return watch_url(video_id)
-    return None
+        facts.url = None if re.search(r"\s", stated) else stated
+    elif video_id and (is_video_id(video_id) or video_id in stated):
+        link_to_youtube(facts, video_id)
 
 
 def _tracks(row: Row, fields: Fields) -> list[Track]:

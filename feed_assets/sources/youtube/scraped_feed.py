@@ -6,11 +6,12 @@ from typing import Any
 
 from yt_dlp.networking import Request
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
+from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.records import Observation
-from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.sources.youtube.feed import Page
 from feed_assets.sources.youtube.raw_pages import inspect_page, reply_data, stated_video_count
 from feed_assets.sources.youtube.rows import read_row
@@ -45,7 +46,7 @@ class ScrapedFeed:
             # A playlist is requested twice, and only the last reply is read.
             del self._received[:-1]
             if not self._received:
-                raise YouTubeFault("parser_failed", "the reply has no list of videos, not even an empty one")
+                raise SourceFault(FaultKind.PARSER_FAILED, "the reply has no list of videos, not even an empty one")
             yield from self._paged(entries, listing)
 
     def _open(self, downloader: Downloader) -> Row:
@@ -55,7 +56,7 @@ class ScrapedFeed:
             if result.get("_type") != "url":
                 return result
             url = result["url"]
-        raise YouTubeFault("parser_failed", "YouTube keeps redirecting")
+        raise SourceFault(FaultKind.PARSER_FAILED, "YouTube keeps redirecting")
 
     def _paged(self, entries: Any, listing: Row) -> Iterator[Page]:
         handed_over = 0
@@ -83,7 +84,7 @@ class ScrapedFeed:
 
     def _inspect(self, url: str, body: bytes) -> None:
         if b"channelAgeGateRenderer" in body:
-            raise YouTubeFault("blocked", "the channel is age-restricted; set youtube.cookies")
+            raise SourceFault(FaultKind.BLOCKED, "the channel is age-restricted; set youtube.cookies")
         data = reply_data(body)
         if page := inspect_page(data):
             self._jump_token = None
@@ -91,4 +92,4 @@ class ScrapedFeed:
             self.stated_count = self.stated_count or stated_video_count(data)
         recent = self._received[-_MAX_PAGES_WITHOUT_VIDEOS - 1 : -1]
         if len(recent) == _MAX_PAGES_WITHOUT_VIDEOS and not any(earlier.videos for earlier in recent):
-            raise YouTubeFault("parser_failed", f"{len(recent)} pages in a row had no video that could be read")
+            raise SourceFault(FaultKind.PARSER_FAILED, f"{len(recent)} pages in a row had no video that could be read")

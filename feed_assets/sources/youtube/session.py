@@ -16,7 +16,7 @@ from feed_assets.core.files import read_text
 from feed_assets.core.secrets import secret
 from feed_assets.core.values import parse_seconds
 from feed_assets.engine.run import Run
-from feed_assets.sources.youtube.faults import YouTubeFault
+from feed_assets.sources.youtube.faults import fault_in
 
 
 class _Log:
@@ -103,7 +103,7 @@ class Downloaders:
         try:
             yield downloader
         except YoutubeDLError as error:
-            raise YouTubeFault.from_message(str(error)) from error
+            raise fault_in(str(error)) from error
         finally:
             downloader.on_request = downloader.on_reply = None
             downloader.warnings.clear()

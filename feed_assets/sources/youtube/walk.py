@@ -3,24 +3,35 @@
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from enum import StrEnum, auto
 from itertools import pairwise
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import now
 from feed_assets.engine.run import Run
+from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
-from feed_assets.sources.youtube.faults import YouTubeFault
 from feed_assets.sources.youtube.feed import Feed, Page
 from feed_assets.store.tables.live import LISTING_CHECKPOINTS, SOURCE_VIDEOS
 
+
+class End(StrEnum):
+    """How a walk ends when nothing goes wrong."""
+
+    END_OF_FEED = auto()
+    CAUGHT_UP = auto()
+    EMPTY_FEED = auto()
+
+
 # The endings that leave no doubt that the whole feed is known.
-WHOLE = frozenset({"end_of_feed", "caught_up", "empty_feed", "missing_tab"})
+WHOLE = frozenset({*End, FaultKind.MISSING_TAB})
 
 
 @dataclass
 class Ending:
     tab: str
-    kind: str
+    kind: End | FaultKind
     detail: str = ""
     page_count: int = 0
     seen_count: int = 0
@@ -51,7 +62,9 @@ class Walk:
         self.has_bad_token = False
 
     def run(self, on_header: Callable[[Observation], None], on_page: Callable[[int], object]) -> Ending:
-        ending = Ending(self._key["tab"], "cut_short", "the listing stopped although its last page points to another")
+        ending = Ending(
+            self._key["tab"], FaultKind.CUT_SHORT, "the listing stopped although its last page points to another"
+        )
         try:
             with closing(self._feed.pages()) as pages:
                 for page in pages:
@@ -64,16 +77,19 @@ class Walk:
                     if stop:
                         ending.kind, ending.detail = stop
                         break
-        except YouTubeFault as fault:
-            is_lost_page = ending.page_count and fault.kind in ("not_found", "unavailable")
-            ending.kind, ending.detail = "request_failed" if is_lost_page else fault.kind, fault.detail
+        except SourceFault as fault:
+            is_lost_page = ending.page_count and fault.kind in (FaultKind.NOT_FOUND, FaultKind.UNAVAILABLE)
+            ending.kind, ending.detail = FaultKind.REQUEST_FAILED if is_lost_page else fault.kind, fault.detail
         ending.seen_count = len(self._seen)
-        self.has_bad_token = self._is_jumping and ending.kind != "blocked"
-        if self._unread_count and ending.kind in WHOLE | {"cut_short"}:
-            ending.kind, ending.detail = ("parser_failed", f"{self._unread_count} listed items could not be read")
+        self.has_bad_token = self._is_jumping and ending.kind != FaultKind.BLOCKED
+        if self._unread_count and ending.kind in WHOLE | {FaultKind.CUT_SHORT}:
+            ending.kind, ending.detail = (
+                FaultKind.PARSER_FAILED,
+                f"{self._unread_count} listed items could not be read",
+            )
         return ending
 
-    def _take(self, page: Page) -> tuple[str, str] | None:
+    def _take(self, page: Page) -> tuple[End | FaultKind, str] | None:
         """Commit the page. Returns how the walk ends, if it ends here."""
         ids = [seen.video_id or "" for seen in page.videos]
         self._newest_ids = self._newest_ids or ids
@@ -86,28 +102,28 @@ class Walk:
         with self._run.store.transaction() as db:
             observe(db, self._run.run_id, [seen for seen in self._with_channels(fresh) if seen.channel_id])
             db.insert_new(SOURCE_VIDEOS, [self._key | {"video_id": seen.video_id} for seen in fresh])
-            if self._unread_count or (stop and stop[0] in ("repeated_token", "limit_reached")):
+            if self._unread_count or (stop and stop[0] in (FaultKind.REPEATED_TOKEN, FaultKind.LIMIT_REACHED)):
                 db.execute(f"delete from listing_checkpoints where {self._mine}", **self._key)
             elif not self._ahead:
                 checkpoint = {"newest_ids": self._newest_ids, "resume_token": resume_token}
                 db.upsert(LISTING_CHECKPOINTS, [self._key | checkpoint | {"walked_at": self._walked_at}])
         return stop
 
-    def _next_step(self, page: Page, ids: list[str]) -> tuple[tuple[str, str] | None, str | None]:
+    def _next_step(self, page: Page, ids: list[str]) -> tuple[tuple[End | FaultKind, str] | None, str | None]:
         token = page.next_token
         if len(self._seen) > self._limit or (token and len(self._seen) == self._limit):
-            return ("limit_reached", f"stopped at the limit of {self._limit} videos"), token
+            return (FaultKind.LIMIT_REACHED, f"stopped at the limit of {self._limit} videos"), token
         if token is None:
             self._ahead = None
-            return ("end_of_feed" if self._seen else "empty_feed", ""), None
+            return (End.END_OF_FEED if self._seen else End.EMPTY_FEED, ""), None
         if token in self._tokens:
-            return ("repeated_token", "a page points back to an earlier one"), token
+            return (FaultKind.REPEATED_TOKEN, "a page points back to an earlier one"), token
         self._tokens.add(token)
         stretch = self._ahead
         if stretch and self._is_newest_first and set(ids) & set(stretch["newest_ids"]) and ids[-1] in self._known:
             self._ahead, self._walked_at, token = None, stretch["walked_at"], stretch["resume_token"]
             if token is None:
-                return ("caught_up", ""), None
+                return (End.CAUGHT_UP, ""), None
             self._feed.jump_to(token)
             self._is_jumping = True
         return None, token

@@ -1,10 +1,9 @@
 """Look at each source again. The catalogue asset does this, and so does `feed run`, to learn the channels."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 from feed_assets.engine.run import Run
-from feed_assets.sources.files.importer import Importer
+from feed_assets.sources.connectors import connector_of
 from feed_assets.sources.registry import Source
 from feed_assets.store.session import Session
 
@@ -12,12 +11,8 @@ from feed_assets.store.session import Session
 def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
     for source in sources:
         with run.store.lock(f"source-{source.source_id}"):
-            if source.kind == "path":
-                Importer(run, source.source_id, Path(source.ref)).update()
-            elif not _is_fresh(run, source):
-                from feed_assets.sources.youtube.listing import Listing
-
-                Listing(run, source, is_full).update()
+            if not source.is_live or not _is_fresh(run, source):
+                connector_of(source.platform).list_items(run, source, is_full)
 
 
 def _is_fresh(run: Run, source: Source) -> bool:

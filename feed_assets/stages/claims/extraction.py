@@ -7,15 +7,17 @@ from pydantic import BaseModel
 
 from feed_assets.core.concurrency import in_threads
 from feed_assets.core.settings.claims import Claims
-from feed_assets.core.values import Row, link_at
+from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, by_channel, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Chat, Prompt, Unanswered
+from feed_assets.sources.connectors import link_at
 from feed_assets.stages.claims.podcasts import ClaimsStage, opted_in, required_model
 from feed_assets.stages.claims.wording import fingerprint, link_new_wordings, numbers_in, says_numbers_in_words
 from feed_assets.stages.relevance.stages import once_scored
+from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.transcripts.quotes import find_quote
 from feed_assets.stages.transcripts.timeline import Timeline, load_timelines
 from feed_assets.store.session import Session, one_of
@@ -63,7 +65,7 @@ class Assertions(ClaimsStage):
     deps = ("transcripts", "relevance")
     tables = (CLAIM_EVIDENCE, REJECTED_CLAIMS)
     unit = "episodes"
-    is_gated = True
+    gate = PREFLIGHT
 
     def inputs(self, workspace: Workspace) -> str:
         return f"""
@@ -77,11 +79,11 @@ class Assertions(ClaimsStage):
         chosen = workspace.settings.claims.videos
         return f"{once_scored(workspace)} and {one_of('item_id', chosen) if chosen else 'true'}"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         # Not the model: naming a new one must not buy the whole backlog again. `--reprocess` does that.
         return workspace.settings.claims.min_confidence, workspace.settings.claims.max_assertions_per_episode
 
-    def ration(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
+    def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
         return [item for due in by_channel(items) for item in due[: run.settings.claims.max_episodes_per_run]]
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -101,7 +103,7 @@ class Assertions(ClaimsStage):
 
         return in_threads(extract, items, model.concurrency)
 
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+    def channels_needing_maintenance(self, workspace: Workspace, db: Session) -> Collection[str]:
         return db.column("select distinct channel_id from claim_evidence anti join claim_wordings using (fingerprint)")
 
     def finish(self, run: Run) -> None:

@@ -5,18 +5,20 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
+
+import numpy as np
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.files import read_text
+from feed_assets.core.log import log
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.core.values import Row
-from feed_assets.engine.run import Run, log
+from feed_assets.engine.run import Run
+from feed_assets.services.embedding.embedder import Embedder, Text
+from feed_assets.services.embedding.local import embed_freely
 from feed_assets.sources.captions.markdown import split_front_matter
-from feed_assets.sources.youtube.rows import Fields
-
-if TYPE_CHECKING:
-    import numpy as np
+from feed_assets.sources.fields import Fields
 
 # Cosines under the default local model: between a term and a title, and between a claim and a page.
 SAME_MEANING = 0.75
@@ -130,12 +132,10 @@ class Ontology:
         return [page for page in self._pages if not _is_generic(_key(page.title))]
 
     @cached_property
-    def _title_vectors(self) -> "np.ndarray":
-        from feed_assets.services.embedding.embedder import Embedder, Text
+    def _title_vectors(self) -> np.ndarray:
 
         return Embedder(self._run, Embedding()).embed("claim_topics", [Text(p.title) for p in self._specific_pages])
 
-    def _embed(self, texts: list[str]) -> "np.ndarray":
-        from feed_assets.services.embedding.local import embed_freely
+    def _embed(self, texts: list[str]) -> np.ndarray:
 
         return embed_freely(texts)

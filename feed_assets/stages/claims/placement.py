@@ -42,7 +42,7 @@ class ClaimTopics(ClaimsStage):
             f"select video_id as item_id, channel_id, concat(input_hash, updated_at) as input_hash from ({_PROCESSED})"
         )
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return ontology_stamp(workspace.settings)
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -87,7 +87,7 @@ class LedgerPages(ClaimsStage):
             ) using (video_id)
         """
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         claims = workspace.settings.claims
         return claims.output_dir, [(podcast.name, podcast.output_dir) for podcast in claims.channels]
 

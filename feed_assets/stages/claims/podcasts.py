@@ -8,8 +8,8 @@ from feed_assets.core.settings.claims import Podcast
 from feed_assets.core.settings.models import Model, Task
 from feed_assets.engine.stage import NO_CHANNELS, Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.connectors import bare_ref, live_reference
 from feed_assets.sources.registry import Source
-from feed_assets.sources.youtube.references import id_in, parse_reference
 from feed_assets.store.session import Session, literal
 
 
@@ -18,7 +18,7 @@ def opted_in(settings: Settings) -> str:
     if not settings.claims.channels:
         return f"select channel_id, 0 as place, '' as focus from ({NO_CHANNELS})"
     given = ", ".join(
-        f"({place}, {literal(id_in(podcast.channel, 'channel') or podcast.channel)}, {literal(podcast.focus)})"
+        f"({place}, {literal(bare_ref(podcast.channel, 'channel'))}, {literal(podcast.focus)})"
         for place, podcast in enumerate(settings.claims.channels)
     )
     return f"""
@@ -39,9 +39,11 @@ def unregistered_sources(db: Session, settings: Settings) -> list[Source]:
     sources = []
     for podcast in settings.claims.channels:
         if podcast not in known:
-            reference = parse_reference(podcast.channel)
+            reference = live_reference(podcast.channel)
             if reference is None or reference.kind != "channel":
-                raise FeedError(f"{podcast.channel!r} is neither a channel in the warehouse nor a YouTube channel")
+                raise FeedError(
+                    f"{podcast.channel!r} is neither a channel in the warehouse nor the handle or link of one"
+                )
             sources.append(Source(*reference, podcast.name, podcast.focus))
     return sources
 

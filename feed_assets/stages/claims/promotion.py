@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import Fault
 from feed_assets.core.files import read_text, write_whole
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, digest, now
-from feed_assets.engine.retry import retry_unsettled
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Fault, Item, Outcome, State
+from feed_assets.engine.stage import Item, Outcome, State
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Unanswered
 from feed_assets.stages.claims import screening
@@ -48,13 +48,6 @@ def candidates(db: Session, settings: Settings, pages_dir: Path | None = None) -
     return topics
 
 
-def retry_deferred(db: Session) -> None:
-    """Drafts that couldn't be applied are asked for anew."""
-    retry_unsettled(db, ["dossiers"], [])
-    for video_ids in db.column("select video_ids from dossiers where reasons[1] like 'invalid:%'"):
-        db.execute("delete from model_replies where task = 'draft' and video_ids = $ids", ids=video_ids)
-
-
 class Dossiers(ClaimsStage):
     """For each topic with enough evidence: a drafted edit, a blind judgement of it, and a readable diff."""
 
@@ -69,18 +62,19 @@ class Dossiers(ClaimsStage):
         with workspace.store.transaction() as db:
             topics = candidates(db, workspace.settings)
         # Those with no page come last, so that they never use up a run's limit.
+        topics.sort(key=lambda topic: not topic["page"])
         listed = [
-            {"item_id": t["topic_slug"], "input_hash": t["proposal_key"], "priority": n + len(topics) * (not t["page"])}
-            for n, t in enumerate(topics)
+            {"item_id": topic["topic_slug"], "input_hash": topic["proposal_key"], "priority": place}
+            for place, topic in enumerate(topics)
         ]
         shape = literal('[{"item_id": "text", "input_hash": "text", "priority": "int"}]')
         rows = f"from_json({literal(json.dumps(listed))}, {shape})"
         return f"select null::text as channel_id, unnest({rows}, recursive := true)"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.claims.proposals_dir, workspace.settings.claims.working_graph_dir
 
-    def ration(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
+    def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
         return sorted(items, key=lambda item: item.row["priority"])[: run.settings.claims.max_topics_per_run]
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from pydantic import BaseModel
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.chat import Chat, Prompt, Unanswered
@@ -86,7 +87,8 @@ def splice(page: str, edit: Edit) -> Splice:
     at = page.index(anchor)
     line_end = (page + "\n").index("\n", at + len(anchor))
     if edit.mode == "insert_after":
-        return Splice(line_end, line_end, f"\n\n{content}" + "\n" * (not page.startswith("\n\n", line_end)))
+        blank_line = "" if page.startswith("\n\n", line_end) else "\n"
+        return Splice(line_end, line_end, f"\n\n{content}{blank_line}")
     heading = _HEADING.match(page, page.rfind("\n", 0, at) + 1)
     if not heading:
         raise ValueError("replace_section needs a heading as its anchor")
@@ -106,7 +108,7 @@ def draft(run: Run, topic: str, page: str, claims: Sequence[Row]) -> tuple[Edit,
             return edit, splice(page, edit)
         except ValueError as error:
             data = data | {"your_last_edit": edit.model_dump(), "why_it_failed": str(error)}
-    raise Unanswered("invalid", f"the draft can't be applied: {data['why_it_failed']}")
+    raise Unanswered(FaultKind.INVALID, f"the draft can't be applied: {data['why_it_failed']}")
 
 
 def judge(run: Run, topic: str, page: str, change: Splice, claims: Sequence[Row]) -> dict[str, Row]:

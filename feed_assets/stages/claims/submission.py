@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.files import write_whole
 from feed_assets.core.secrets import redact, secret
 from feed_assets.core.values import Row, now, to_json
@@ -78,7 +79,11 @@ def _outcome(item: Item, status: str | None, detail: str | None) -> Outcome:
     if status == "no_class":
         return Outcome(item, state=State.SKIPPED, detail=detail, retry_at=now() + _LOOK_AGAIN)
     advice = "the queue may have it; look there, and `feed submit --retry` sends it again"
-    return Outcome.failed(item, status or "", f"{item.row['topic_slug']}: {advice if status == 'unclear' else detail}")
+    return Outcome.failed(
+        item,
+        FaultKind(status or FaultKind.FAILED),
+        f"{item.row['topic_slug']}: {advice if status == 'unclear' else detail}",
+    )
 
 
 def _record(run: Run, item: Item, status: str, detail: str | None = None) -> None:
@@ -141,7 +146,7 @@ def _by_http(run: Run, item: Item, dossier: Row) -> tuple[str, str | None]:
             found = queue.post("/api/ontology-agent/discover", json={"query": dossier["topic"], "limit": 20})
             results = _unwrapped(found.raise_for_status().json()).get("results") or ()
         except (httpx.HTTPError, ValueError) as error:
-            raise Halt("outage", f"the queue at {url} can't be searched: {error}") from error
+            raise Halt(FaultKind.OUTAGE, f"the queue at {url} can't be searched: {error}") from error
         if _iri(dossier) not in [result.get("iri") for result in results]:
             return "no_class", f"the queue has no class {_iri(dossier)}"
         _record(run, item, "unclear")
@@ -152,8 +157,10 @@ def _by_http(run: Run, item: Item, dossier: Row) -> tuple[str, str | None]:
     if reply.status_code in (401, 403, 410, 429, 503):
         _record(run, item, "refused", f"HTTP {reply.status_code}")
         if reply.status_code == 410:
-            raise Halt("route_retired", "the queue has retired its HTTP route; set claims.submit_command instead")
-        raise Halt("outage", f"the queue answered HTTP {reply.status_code}")
+            raise Halt(
+                FaultKind.ROUTE_RETIRED, "the queue has retired its HTTP route; set claims.submit_command instead"
+            )
+        raise Halt(FaultKind.OUTAGE, f"the queue answered HTTP {reply.status_code}")
     if not reply.is_success:
         return ("unclear" if reply.is_server_error else "refused", f"HTTP {reply.status_code}: {reply.text[:300]}")
     with suppress(ValueError, KeyError):

@@ -9,8 +9,6 @@ from feed_assets.stages.corpus.near_duplicates import crossing_splits
 from feed_assets.stages.documents.stages import text_hash
 from feed_assets.stages.index.cutting import Span, fitted
 
-SPLITS = ("train", "validation", "test")
-
 
 def split_of(creator: str) -> str:
     return {"0": "test", "1": "validation"}.get(text_hash(creator)[0], "train")

@@ -25,7 +25,7 @@ class Corpus(Stage):
             from video_documents
         """
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         settings = workspace.settings
         return settings.corpus.model_dump(), settings.embedding.identity, settings.embedding.tokenizer
 

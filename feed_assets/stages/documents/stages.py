@@ -18,7 +18,7 @@ class _Scrubbing(Stage):
     group = "documents"
     deps = ("catalogue_snapshots", "video_details", "shorts_metadata")
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.corpus.strip_emails, workspace.settings.corpus.strip_links
 
 

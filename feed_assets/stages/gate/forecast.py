@@ -1,9 +1,11 @@
 """What a channel's remaining work will cost, over every paid stage."""
 
+from collections.abc import Iterable
 from statistics import median
 
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job, total
+from feed_assets.engine.stage import Stage
 from feed_assets.engine.workspace import Workspace
 
 _UNKNOWN_DURATION_S = 1800
@@ -12,11 +14,9 @@ _SHORT_DURATION_S = 180
 _TRIED_ENOUGH = 10
 
 
-def forecast(workspace: Workspace, channel_id: str) -> dict[str, Cost]:
+def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> dict[str, Cost]:
     """By stage, for those that charge. Deferred videos are left out."""
-    from feed_assets.stages.graph import stages
-
-    paid = [stage for stage in stages().values() if stage.forecast(workspace, channel_id, []) is not None]
+    paid = [stage for stage in stages if stage.forecast(workspace, channel_id, []) is not None]
     if not paid:
         return {}
     with workspace.store.transaction() as db:

@@ -13,7 +13,7 @@ from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.embedding.local import unit
 from feed_assets.services.embedding.tokens import fitting
 from feed_assets.stages.index.cutting import Span, fitted
-from feed_assets.store.lance_import import import_lancedb
+from feed_assets.store.lance import import_lancedb
 from feed_assets.store.session import grouped, one_of
 
 # A passage's vector leans a little towards its neighbours and its video's title and description.

@@ -56,10 +56,10 @@ def _in_context(scores: dict[tuple[str, int], float]) -> dict[tuple[str, int], f
     adjusted = {}
     for (video_id, position), score in scores.items():
         if position < 0:
-            discount = DOCUMENT_DISCOUNT * (video_id in spoken_in)
+            discount = DOCUMENT_DISCOUNT if video_id in spoken_in else 0.0
         else:
             before = scores.get((video_id, position - 1), 0) if position else 0
-            discount = NEIGHBOUR_DISCOUNT * (max(before, scores.get((video_id, position + 1), 0)) > score)
+            discount = NEIGHBOUR_DISCOUNT if max(before, scores.get((video_id, position + 1), 0)) > score else 0.0
             score += LEAD_IN_WEIGHT * before
         bonus = SUPPORT_BONUS * support[video_id] / most_support
         adjusted[video_id, position] = score * (1 - discount) * (1 + bonus) / (1 + SUPPORT_BONUS) / (1 + LEAD_IN_WEIGHT)

@@ -5,19 +5,21 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, get_args
 
+import numpy as np
+
 from feed_assets.core.errors import FeedError
 from feed_assets.core.settings.embedding import Embedding
-from feed_assets.core.values import Row, link_at
+from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder
+from feed_assets.sources.connectors import link_at
 from feed_assets.stages.index.ranking import KEYWORD_WEIGHT, VECTOR_WEIGHT, fuse, keywords
 from feed_assets.store.index_state import FILE_NAME
 from feed_assets.store.lance import LanceIndex, partition_count
 from feed_assets.store.session import literal
 
 if TYPE_CHECKING:
-    import numpy as np
     from lancedb.table import Table
 
 Mode = Literal["hybrid", "keyword", "vector"]
@@ -64,13 +66,14 @@ class OpenIndex:
     table: "Table"
     embedder: Embedder
     partitions: int
+    channel_ids: frozenset[str]
 
 
 class Searcher:
     """Keeps the index and the model open between searches, and notices when a run has changed them."""
 
     def __init__(self, workspace: Workspace, run: Run | None = None) -> None:
-        self._workspace, self._run = workspace, run or Run.aside(workspace)
+        self._workspace, self._run = workspace, run or Run.for_reading(workspace)
         self._index = LanceIndex(workspace.root)
         self._opened: OpenIndex | None = None
         self._beside = ThreadPoolExecutor(4)
@@ -97,6 +100,9 @@ class Searcher:
                     ) from error
         raise AssertionError
 
+    def knows_channel(self, channel_id: str) -> bool:
+        return self._opened is not None and channel_id in self._opened.channel_ids
+
     def _ranked(self, query: str, depth: int, where: Filter, mode: Mode) -> list[Row]:
         opened = self.open()
         if opened is None:
@@ -117,10 +123,10 @@ class Searcher:
         if self._opened and self._opened.stamp == stamp:
             return self._opened
         with self._workspace.store.published() as db:
-            has_entries = db.value("select count(*) from indexed_videos")
+            channel_ids = frozenset(db.column("select distinct channel_id from indexed_videos"))
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
-            if has_entries:
+            if channel_ids:
                 raise FeedError("The search index is missing. `feed run` rebuilds it for free")
             return None
         if state.files is None and not any("text" in index.columns for index in table.list_indices()):
@@ -128,7 +134,7 @@ class Searcher:
         # Queries must be embedded by the model that built the index, whatever the settings now say.
         built_with, current = Embedding(**state.embedding), self._workspace.settings.embedding
         embedder = Embedder(self._run, current if current.identity == built_with.identity else built_with)
-        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count))
+        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count), channel_ids)
         return self._opened
 
 
@@ -141,7 +147,7 @@ def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> lis
     return [row | {"score": row["_score"]} for row in search.to_list()]
 
 
-def by_vector(opened: OpenIndex, vector: "np.ndarray", depth: int, where: Filter) -> list[Row]:
+def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, where: Filter) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*_COLUMNS, "_distance"]).limit(depth)
     # A third of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
     condition = where.sql()

@@ -1,18 +1,20 @@
 from collections.abc import Collection, Iterator, Sequence
 
+from feed_assets.core.log import log
 from feed_assets.engine.cost import Cost, Job
-from feed_assets.engine.run import Run, log
-from feed_assets.engine.stage import Item, Outcome, Stage, ids
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import Item, Outcome, Reason, Stage, ids
 from feed_assets.engine.workspace import Workspace
-from feed_assets.services.embedding.tokens import fitting
+from feed_assets.services.embedding.embedder import Embedder
+from feed_assets.services.embedding.tokens import fitting, forecast_tokens
 from feed_assets.stages.index.cutting import cut_transcript
 from feed_assets.stages.relevance.stages import once_scored
+from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.transcripts.timeline import load_timelines
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import Session
 from feed_assets.store.tables.transcripts import INDEXED_VIDEOS, PASSAGES
 
-_REBUILDING = "the index is being rebuilt"
 _DESCRIPTION_TOKENS = 1500
 
 
@@ -28,7 +30,7 @@ class Passages(Stage):
     def inputs(self, workspace: Workspace) -> str:
         return "select video_id as item_id, channel_id, content_hash as input_hash from transcripts"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         embedding = workspace.settings.embedding
         return embedding.identity, embedding.tokenizer, embedding.window
 
@@ -60,7 +62,7 @@ class LancedbIndex(Stage):
     deps = ("transcripts", "passages", "video_documents")
     tables = (INDEXED_VIDEOS,)
     batch_size = 500
-    is_gated = True
+    gate = PREFLIGHT
 
     def inputs(self, workspace: Workspace) -> str:
         return """
@@ -77,29 +79,28 @@ class LancedbIndex(Stage):
     def ready(self, workspace: Workspace) -> str:
         return once_scored(workspace) if workspace.settings.embedding.price else "true"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         state = LanceIndex(workspace.root).state()
         return (state and state.generation, workspace.settings.embedding.identity, workspace.settings.embedding.window)
 
-    def channels_needing_upkeep(self, workspace: Workspace, db: Session) -> Collection[str]:
+    def channels_needing_maintenance(self, workspace: Workspace, db: Session) -> Collection[str]:
         """A rebuild covers every channel, or searches would silently miss some."""
         indexed = db.column("select distinct channel_id from indexed_videos order by channel_id")
         if indexed and _why_unusable(workspace):
             return indexed
         state = LanceIndex(workspace.root).state()
-        left_out = db.column("select channel_id from completeness where reason = $reason", reason=_REBUILDING)
+        left_out = db.column("select channel_id from completeness where reason_code = $code", code=Reason.REBUILDING)
         return left_out or (indexed[:1] if state and state.files is None else ())
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
         embedding = workspace.settings.embedding
         if not embedding.price:
             return None
-        counts = [job.tokens(embedding.model) for job in jobs]
+        counts = [forecast_tokens(job, embedding.model) for job in jobs]
         most, likely = sum(c[0] + _DESCRIPTION_TOKENS for c in counts), sum(c[1] for c in counts)
         return Cost(most * embedding.price / 1e6, likely * embedding.price / 1e6)
 
     def prepare(self, run: Run) -> None:
-        from feed_assets.services.embedding.embedder import Embedder
 
         with run.store.lock("index"):
             if not (reason := _why_unusable(run.workspace)):
@@ -108,9 +109,12 @@ class LancedbIndex(Stage):
             with run.store.transaction() as db:
                 if db.value("select count(*) from indexed_videos"):
                     log.warning("Rebuilding the search index: %s", reason)
+                    db.execute("delete from indexed_videos")
                     db.execute(
-                        "delete from indexed_videos; update completeness set status = 'not_started', "
-                        f"reason = '{_REBUILDING}', done_count = 0 where stage = '{self.name}'"
+                        "update completeness set status = 'not_started', reason_code = $code, done_count = 0, "
+                        "reason = 'the index is being rebuilt' where stage = $stage",
+                        code=Reason.REBUILDING,
+                        stage=self.name,
                     )
             LanceIndex(run.workspace.root).reset(run.settings.embedding.model_dump())
 

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Stage, ids
 from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.links.neighbours import Neighbours
 from feed_assets.store.tables.knowledge import VIDEO_LINKS
 
 
@@ -24,7 +25,6 @@ class RelatedVideos(Stage):
         """
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        from feed_assets.stages.links.neighbours import Neighbours
 
         neighbours = run.shared(Neighbours)
         sharing = neighbours.shared_names(ids(items))

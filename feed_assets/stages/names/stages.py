@@ -7,8 +7,11 @@ from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Stage, ids
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.chat import Unanswered
+from feed_assets.stages.names.extraction import PROMPT, Rules, by_model
 from feed_assets.stages.names.mentions import Mention, entity_rows
 from feed_assets.stages.relevance.stages import once_scored
+from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.transcripts.timeline import load_timelines
 from feed_assets.store.tables.knowledge import ENTITIES
 
@@ -20,7 +23,7 @@ class Entities(Stage):
     group = "knowledge"
     deps = ("transcripts", "relevance", "video_documents")
     tables = (ENTITIES,)
-    is_gated = True
+    gate = PREFLIGHT
 
     def inputs(self, workspace: Workspace) -> str:
         # Cased transcripts go first, to teach the names that the others need.
@@ -33,13 +36,11 @@ class Entities(Stage):
     def ready(self, workspace: Workspace) -> str:
         return once_scored(workspace) if workspace.settings.models.of("names") else "true"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         model = workspace.settings.models.of("names")
         return model and model.model
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        from feed_assets.services.chat import Unanswered
-        from feed_assets.stages.names.extraction import Rules, by_model
 
         model = run.settings.models.of("names")
         with run.store.transaction() as db:
@@ -67,6 +68,5 @@ class Entities(Stage):
             yield Outcome(item, {ENTITIES: rows(item, mentions)}, retry_at=retry_at)
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
-        from feed_assets.stages.names.extraction import PROMPT
 
         return PROMPT.forecast(workspace.settings.models.of("names"), jobs)

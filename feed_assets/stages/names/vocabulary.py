@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from feed_assets.core.errors import FeedError
-from feed_assets.engine.run import log
+from feed_assets.core.log import log
 from feed_assets.services.embedding.tokens import model_file
 
 # Only its 200 kB word list is downloaded.

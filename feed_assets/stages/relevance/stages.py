@@ -1,19 +1,19 @@
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from feed_assets.core.concurrency import in_threads
+from feed_assets.core.faults import Fault
 from feed_assets.core.settings.lens import Lens
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import ALL_CHANNELS, Fault, Item, Outcome, Stage, ids
+from feed_assets.engine.stage import ALL_CHANNELS, Item, Outcome, Stage, ids
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.chat import Unanswered
+from feed_assets.stages.relevance.scoring import PROMPT, Scores, by_embeddings, by_model
+from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import one_of
 from feed_assets.store.tables.knowledge import RELEVANCE, VIDEO_VOICES
 from feed_assets.store.tables.transcripts import QUARANTINE
-
-if TYPE_CHECKING:
-    from feed_assets.stages.relevance.scoring import Scores
 
 
 def once_scored(workspace: Workspace) -> str:
@@ -30,7 +30,7 @@ class Relevance(Stage):
     group = "knowledge"
     deps = ("transcripts",)
     tables = (RELEVANCE, VIDEO_VOICES, QUARANTINE)
-    is_gated = True
+    gate = PREFLIGHT
     off_reason = "no lens is set"
 
     def channels(self, workspace: Workspace) -> str:
@@ -41,13 +41,11 @@ class Relevance(Stage):
         has_lens = bool(workspace.settings.lens.voices)
         return f"select video_id as item_id, channel_id, text_hash as input_hash from transcripts where {has_lens}"
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         model = workspace.settings.models.of("relevance")
         return workspace.settings.lens.model_dump(), model and model.model
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        from feed_assets.services.chat import Unanswered
-        from feed_assets.stages.relevance.scoring import by_embeddings, by_model
 
         model = run.settings.models.of("relevance")
         with run.store.transaction() as db:
@@ -68,13 +66,12 @@ class Relevance(Stage):
         return in_threads(score, items, model.concurrency if model else 2)
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
-        from feed_assets.stages.relevance.scoring import PROMPT
 
         settings = workspace.settings
         return PROMPT.forecast(settings.models.of("relevance"), jobs) if settings.lens.voices else None
 
 
-def _outcome(item: Item, scores: "Scores", lens: Lens, faults: list[Fault]) -> Outcome:
+def _outcome(item: Item, scores: Scores, lens: Lens, faults: list[Fault]) -> Outcome:
     video = {"video_id": item.item_id, "channel_id": item.channel_id}
     voices: list[Row] = [
         {**video, "voice": voice.name, "strength": round(scores.strengths[voice.name], 3), "weight": voice.weight}

@@ -2,12 +2,15 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.ledger import SPENT_USD
+from feed_assets.stages.index.search import Filter, Searcher
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import one_of
 from feed_assets.store.tables.live import ROUND_ARCHIVE, ROUND_SCORECARDS
@@ -41,7 +44,6 @@ class RoundScorecards(Stage):
         )
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        from feed_assets.stages.index.search import Filter, Searcher
 
         for item in items:
             card = _counts(run, item.row)
@@ -105,7 +107,7 @@ class RoundArchive(Stage):
             "from round_scorecards"
         )
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.archive.index, workspace.settings.archive.namespace
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -119,14 +121,13 @@ class RoundArchive(Stage):
             try:
                 _upsert(run, client, item)
             except pinecone.PineconeError as error:
-                raise Halt("outage", f"Pinecone didn't take the summary: {error}") from error
+                raise Halt(FaultKind.OUTAGE, f"Pinecone didn't take the summary: {error}") from error
             yield Outcome(
                 item, {ROUND_ARCHIVE: [{"round_id": item.item_id, "location": f"{archive.index}/{archive.namespace}"}]}
             )
 
 
 def _upsert(run: Run, client: Any, item: Item) -> None:
-    from feed_assets.services.embedding.embedder import Embedder, Text
 
     archive, summary = run.settings.archive, item.row["summary"]
     (vector,) = run.shared(Embedder).embed("round_archive", [Text(summary)])

@@ -2,13 +2,12 @@ import json
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import reduce
-from operator import getitem
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import Fault, FaultKind
 from feed_assets.core.values import Row, digest
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Fault, Item, Outcome, Stage, Standing, State, Status, ids
+from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.stages.transcripts.choice import Candidate, choose
@@ -35,7 +34,7 @@ class Transcripts(Stage):
             group by video_id, videos.channel_id, videos.language
         """
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.transcripts.language
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -59,9 +58,9 @@ class Transcripts(Stage):
             else:
                 yield Outcome(item, state=State.EMPTY, detail="its captions hold no words")
 
-    def assess(self, db: Session, standings: dict[str, Standing]) -> dict[str, Standing]:
+    def assess(self, db: Session, statuses: dict[str, Progress]) -> dict[str, Progress]:
         """Judge by the videos that should have a transcript, not just by those that have captions."""
-        these = one_of("channel_id", standings)
+        these = one_of("channel_id", statuses)
         coverage = db.rows(
             f"select channel_id, state, count(*) as n from transcript_coverage "
             f"where {these} and state <> 'not_selected' group by all order by all"
@@ -76,22 +75,27 @@ class Transcripts(Stage):
             notes = [f"{n} {state.replace('_', ' ')}" for state, n in counts.items() if state != "done"]
             notes += [f"{unreadable[channel_id]} files can't be read"] if channel_id in unreadable else []
             is_whole = settled == total and channel_id not in unreadable
-            status = (
-                Status.COMPLETE if is_whole else Status.PARTIAL if settled or counts["failed"] else Status.NOT_STARTED
-            )
+            if is_whole:
+                status, code = Status.COMPLETE, Reason.ALL_DONE
+            elif settled or counts["failed"]:
+                status, code = Status.PARTIAL, Reason.WORK_LEFT
+            else:
+                status, code = Status.NOT_STARTED, Reason.WORK_LEFT
             reason = ", ".join([f"{counts['done']} of {total} known videos have a transcript", *notes])
-            standings[channel_id] = Standing(status, reason, settled, total)
-        return standings
+            statuses[channel_id] = Progress(status, code, reason, settled, total)
+        return statuses
 
 
 def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate], list[Fault]]:
     candidates, faults = [], []
     for track in tracks:
-        content = reduce(getitem, track["payload_path"], json.loads(payloads[track["observation_id"]]))
+        content = json.loads(payloads[track["observation_id"]])
+        for key in track["payload_path"]:
+            content = content[key]
         try:
             captions = read_captions(track["format"], content)
         except FeedError as error:
-            faults.append(Fault("unreadable_file", f"{track['origin']}: {error}"))
+            faults.append(Fault(FaultKind.UNREADABLE_FILE, f"{track['origin']}: {error}"))
             continue
         if captions.segments:
             is_generated = bool(track["is_generated"] or captions.looks_generated)
@@ -101,7 +105,7 @@ def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate]
 
 def _conflict(kept: Candidate, rival: Candidate) -> Fault:
     origins = f"{kept.track['origin']} is in use, and {rival.track['origin']} is kept in raw_observations"
-    return Fault("conflict", f"two different transcripts have this id: {origins}")
+    return Fault(FaultKind.CONFLICT, f"two different transcripts have this id: {origins}")
 
 
 def _rows(item: Item, best: Candidate) -> tuple[Row, list[Row]]:

@@ -3,6 +3,7 @@ from collections.abc import Iterator, Sequence
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.vault.export import Vault
 from feed_assets.store.session import literal
 from feed_assets.store.tables.knowledge import VAULT_EXPORTS
 
@@ -31,11 +32,10 @@ class VaultExport(Stage):
             ) where {path is not None}
         """
 
-    def recipe(self, workspace: Workspace) -> object:
+    def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.vault.model_dump()
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        from feed_assets.stages.vault.export import Vault
 
         assert run.settings.vault.path
         run.store.publish()  # Writing many pages from the copy keeps other runs from waiting.

@@ -21,6 +21,9 @@ VIDEO_FACTS = (
     Column("availability", "VARCHAR", "As yt-dlp reports it: public, subscriber_only, private and so on"),
     Column("language", "VARCHAR", "The language spoken"),
     Column("chapters", "JSON", "A list of start_time, end_time and title"),
+    Column("platform", "VARCHAR", "Where it is published, such as youtube; files if only a local file tells of it"),
+    Column("media_url", "VARCHAR", "The address of its audio or video file; null if it has none"),
+    Column("link_template", "VARCHAR", "A link to a moment in it, with {seconds} in place of the time"),
 )
 
 RAW_OBSERVATIONS = Table(

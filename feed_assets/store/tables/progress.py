@@ -45,6 +45,7 @@ COMPLETENESS = Table(
         Column("total_count", "BIGINT", "Items known"),
         RUN_ID,
         UPDATED_AT,
+        Column("reason_code", "VARCHAR", "The reason as a code, such as all_done, work_left or input_blocked"),
     ),
 )
 

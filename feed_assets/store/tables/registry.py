@@ -15,6 +15,7 @@ SOURCES = Table(
         Column("options", "JSON", "Selection policy and filters"),
         Column("is_active", "BOOLEAN", "Kept up to date; false if it was only preflighted, or was removed"),
         Column("added_at", "TIMESTAMPTZ", "When it was first registered"),
+        Column("platform", "VARCHAR", "The connector that reads it, such as files or youtube"),
     ),
 )
 

@@ -2,7 +2,8 @@
 select
     source_channels.channel_id,
     string_agg(distinct sources.expect, ' / ' order by sources.expect) as expect,
-    min(sources.options ->> 'voice') as voice
+    min(sources.options ->> 'voice') as voice,
+    min(sources.platform) as platform
 from source_channels
 join sources using (source_id)
 where sources.kind <> 'path'

@@ -19,7 +19,7 @@ select
     title,
     published_at,
     start_s,
-    url || coalesce(case when contains(url, '?') then '&t=' else '?t=' end || floor(start_s)::bigint || 's', '') as url
+    coalesce(replace(link_template, '{seconds}', floor(start_s)::bigint::varchar), url) as url
 from mentions
 join videos using (video_id)
 join channels using (channel_id)

@@ -2,6 +2,7 @@
 with policies as (
     select
         source_id,
+        platform as source_platform,
         (options ->> 'top_n')::bigint as top_n,
         (options ->> 'since')::date::timestamp at time zone 'UTC' as since,
         ((options ->> 'until')::date + 1)::timestamp at time zone 'UTC' as before,
@@ -38,7 +39,8 @@ select
     is_view_count_rounded,
     is_deferred,
     top_n,
-    row_number() over (partition by source_id order by view_count desc nulls last, video_id) as view_rank
+    row_number() over (partition by source_id order by view_count desc nulls last, video_id) as view_rank,
+    source_platform as platform
 from listed
 where (published_at >= since) is not false
     and (earliest_at < before) is not false

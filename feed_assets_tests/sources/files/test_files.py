@@ -173,7 +173,7 @@ def test_file_names(name, expected):
     ],
 )
 def test_references(text, expected):
-    assert parse_reference(text) == expected
+    assert parse_reference(text) == (expected and ("youtube", *expected))
 
 
 @pytest.mark.parametrize(

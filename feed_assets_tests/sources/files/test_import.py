@@ -19,8 +19,8 @@ def test_an_archive_becomes_tables_and_timed_hits(feed, archive):
     best = feed("search", "when is the starter ready", "--json").json[0]
     assert (best["video_id"], best["start_s"], best["end_s"]) == ("-starter001", 120, 180)
     assert best["url"] == "https://www.youtube.com/watch?v=-starter001&t=120s"
-    assert feed.standing("transcripts", BAKING)[0] == "complete"
-    assert feed.standing("catalogue_snapshots", BAKING)[0] == "partial"
+    assert feed.status("transcripts", BAKING)[0] == "complete"
+    assert feed.status("catalogue_snapshots", BAKING)[0] == "partial"
     assert feed.column("select related_video_id from related_videos where video_id = '-starter001'") == ["_oven000002"]
     assert all(result["result"] != "failed" for result in feed("doctor", "--json").json)
 
@@ -58,13 +58,13 @@ def test_a_bad_file_is_named_and_the_rest_go_on(feed, archive):
     assert "garbled0005.en.srt" in details[1]
     assert "broken00004" in result.err
     assert feed.value("select count(*) from transcripts") == 3
-    assert {feed.standing("lancedb_index", channel)[0] for channel in (BAKING, CYCLING)} == {"partial"}
+    assert {feed.status("lancedb_index", channel)[0] for channel in (BAKING, CYCLING)} == {"partial"}
 
     write_video(archive / "baking", "broken00004", "Mended", ["It works now."])
     (archive / "cycling" / "garbled0005.en.srt").unlink()
     feed("run", archive)
     assert feed.value("select count(*) from failures") == 0
-    assert feed.standing("lancedb_index", BAKING)[0] == "complete"
+    assert feed.status("lancedb_index", BAKING)[0] == "complete"
 
 
 def test_json_that_is_no_export_is_not_stored(feed, archive):

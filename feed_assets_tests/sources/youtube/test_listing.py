@@ -185,7 +185,7 @@ def test_each_kind_of_video_gets_its_own_state(feed, youtube):
     assert feed.column("select state from transcript_coverage order by video_id")[3:] == (
         "captionless blank blocked blocked deferred deferred unavailable done".split()
     )
-    assert feed.standing("transcripts")[0] == feed.standing("lancedb_index")[0] == "partial"
+    assert feed.status("transcripts")[0] == feed.status("lancedb_index")[0] == "partial"
     assert feed.value(f"select title from videos where video_id = '{renamed.id}'") == renamed.title
     assert feed.value("select count(*) from video_observations where title = 'Pain, partie dix'") == 1
     assert feed.value("select count(*) from raw_observations where contains(payload, 'SECRET')") == 0
@@ -213,7 +213,7 @@ def test_blocks_in_a_row_stop_the_fetching(feed, youtube):
     assert "cookies" in feed("run", "@crumb", status=1).err
 
     assert len(youtube.asked("/watch")) == 3
-    assert feed.standing("caption_tracks")[0] == feed.standing("transcripts")[0] == "blocked"
+    assert feed.status("caption_tracks")[0] == feed.status("transcripts")[0] == "blocked"
 
 
 def test_playlists_and_videos_resolve_to_their_channels(feed, youtube):

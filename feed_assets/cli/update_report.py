@@ -1,0 +1,23 @@
+"""What one pass of `feed run` prints."""
+
+from feed_assets.cli.output import say, say_json, warn
+from feed_assets.cli.reports import conclude, say_channels
+from feed_assets.operations.update import UpdateResult
+
+
+def report_update(result: UpdateResult, as_json: bool) -> None:
+    """Exits with status 1 if any work failed or was halted."""
+    if as_json:
+        say_json({name: getattr(result, name) for name in ("channels", "failures", "spent_usd", "scorecards", "halts")})
+    else:
+        say_channels(result.channels)
+        for card in result.scorecards:
+            say(card["summary"])
+        if result.spent_usd:
+            say(f"Spent ${result.spent_usd:.4f}.")
+    for reason in result.halts:
+        warn(f"The round halted: {reason}. Launch it again to resume.")
+    if result.gated_ids:
+        warn("To approve a channel that the gate holds: feed override CHANNEL GO --reason '...'")
+    # In a round or a refresh of everything, a channel that the gate keeps out is a result, not a failure.
+    conclude(result.failures, bool(result.halts) or result.is_request_gated)

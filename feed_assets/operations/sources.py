@@ -1,0 +1,50 @@
+"""Adding and removing sources."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.settings.selection import Selection
+from feed_assets.core.values import Row
+from feed_assets.engine.run import Run
+from feed_assets.operations.failures import open_failures
+from feed_assets.operations.scope import Scope, is_scope, read_scope
+from feed_assets.sources.connectors import identify, live_reference
+from feed_assets.sources.registry import Source, channels_of, deactivate, register
+from feed_assets.stages.catalogue.refresh import refresh
+
+
+def read_arguments(
+    arguments: Sequence[str], expect: str | None, filters: Row, drops_filters: bool = False
+) -> tuple[list[Source], list[Scope]]:
+    """The sources and scope files that a person named. `filters` has the fields of `Selection` that they gave."""
+    selection = Selection.from_values(filters, Path("options")) if filters or drops_filters else None
+    scopes = [read_scope(Path(text)) for text in arguments if is_scope(Path(text))]
+    sources = [Source(*identify(text), None, expect, selection) for text in arguments if not is_scope(Path(text))]
+    if (selection or expect) and not sources:
+        raise FeedError("Filters and --expect need a source to apply to. In a scope file, give them for each channel")
+    if filters.keys() - {"shorts"} and not all(source.is_live for source in sources):
+        raise FeedError("Filters choose what to fetch from a live source; local files are always read whole")
+    return sources, scopes
+
+
+def add_source(run: Run, source: Source) -> list[str]:
+    """Register and list it, and return its channels."""
+    with run.store.transaction() as db:
+        sources = register(db, [source])
+    refresh(run, sources)
+    with run.store.transaction() as db:
+        channel_ids, failures = channels_of(db, sources), open_failures(db, sources)
+    if not channel_ids:
+        raise FeedError(failures[0]["detail"] if failures else f"{source.ref} has no videos")
+    return channel_ids
+
+
+def remove_source(run: Run, text: str) -> None:
+    """Stop refreshing it. A path need not exist any more."""
+    refs = [str(Path(text).expanduser().resolve())]
+    if reference := live_reference(text):
+        refs.append(reference.ref)
+    with run.store.transaction() as db:
+        if not any(deactivate(db, ref) for ref in refs):
+            raise FeedError(f"{text} is not a registered source. See: feed sql 'from sources'")

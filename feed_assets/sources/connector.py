@@ -1,0 +1,47 @@
+"""What each kind of source provides. `connectors` lists the ones that exist."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from feed_assets.core.settings import Settings
+from feed_assets.engine.cost import Cost, Job
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import Item, Outcome
+from feed_assets.sources.registry import Source
+
+# Stands for the second in a link template.
+SECONDS = "{seconds}"
+
+
+class Reference(NamedTuple):
+    """A source in its canonical form. `kind` is path, channel, playlist or video."""
+
+    platform: str
+    kind: str
+    ref: str
+
+
+class Connector(Protocol):
+    # The value of `platform` in `sources` and `videos`.
+    platform: str
+    # Completes "X is not ...", for text that no connector recognises.
+    accepts: str
+
+    def recognise(self, text: str, mode: str | None, folder: Path) -> Reference | None:
+        """The source that a person means, if it is of this kind. `mode` is the kind that they asked for."""
+
+    def list_items(self, run: Run, source: Source, is_full: bool) -> None:
+        """Observe the source's videos, and record a snapshot that says whether those are all."""
+
+    def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+        """Observe each video's own record."""
+
+    def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+        """Observe each video's captions."""
+
+    def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
+        """What `fetch_tracks` would cost. None if it is free under these settings."""
+
+    def link_template(self, url: str) -> str | None:
+        """A link to the second `SECONDS` of the video at this address, if the address is of this kind."""

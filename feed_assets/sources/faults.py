@@ -1,0 +1,13 @@
+"""Why a request to a live source gave nothing. The kinds differ in what should happen next."""
+
+from feed_assets.core.faults import FaultKind
+
+
+class SourceFault(Exception):
+    def __init__(self, kind: FaultKind, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind = kind
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
