@@ -1,0 +1,1 @@
+"""Whisper on this machine's processor, without PyTorch."""
