@@ -1,22 +1,135 @@
-"""Reading any audio or video file as a stream of samples, through the FFmpeg libraries inside PyAV."""
+"""Reading audio and video files, through the FFmpeg libraries that come inside PyAV."""
 
-import io
-import wave
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import groupby
 from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 RATE = 16_000
-_BLOCK_SAMPLES = RATE * 8
+LONGEST_HOURS = 24
+# Playlist formats are left out: they would have FFmpeg open whichever files and addresses they name.
+_FORMATS = "aac,ac3,aiff,amr,asf,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
+# These need not state a length, and FFmpeg then guesses one from the size of the file.
+_BARE_STREAMS = ("aac", "ac3", "amr", "mp3")
+_LONGEST_UNFILLED_GAP_S = 0.25
+# Files that were joined, as around adverts, lose a packet at each joint. More than this is damage.
+_LOST_S, _LOST_SHARE = 2.0, 0.01
 
 
-def read_blocks(path: Path) -> Iterator[np.ndarray]:
-    resampler = av.AudioResampler(format="flt", layout="mono", rate=RATE, frame_size=_BLOCK_SAMPLES)
-    with av.open(str(path)) as container:
-        for frame in container.decode(audio=0):
-            for block in resampler.resample(frame):
-                yield block.to_ndarray()[0]
-        for block in resampler.resample(None):
-            yield block.to_ndarray()[0]
+class BrokenRecording(Exception):
+    """The message completes a sentence about the recording."""
+
+
+def stated_length_s(path: Path) -> float | None:
+    with _opened(path) as container:
+        return _stated_length_s(container)
+
+
+def read_samples(path: Path) -> Iterator[np.ndarray]:
+    """Mono 16-bit samples from the first second to the last, in blocks of any size."""
+    with _opened(path) as container:
+        reader = _Reader(container)
+        for _, frames in groupby(reader.frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+            yield from _resampled(frames)
+        reader.check_whole()
+
+
+def as_floats(samples: np.ndarray) -> np.ndarray:
+    return samples.astype(np.float32) / 2**15
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[InputContainer]:
+    options = {"format_whitelist": _FORMATS, "protocol_whitelist": "file"}
+    try:
+        container = av.open(str(path.absolute()), container_options=options, metadata_errors="replace")
+    except OSError as error:
+        raise BrokenRecording(f"can't be read: {error.strerror}") from error
+    except av.FFmpegError as error:
+        raise BrokenRecording("is damaged, or is no audio or video") from error
+    with container:
+        _check_length(_stated_length_s(container) or 0)
+        try:
+            yield container
+        except av.FFmpegError as error:
+            raise BrokenRecording(f"is damaged: {error.strerror}") from error
+
+
+class _Reader:
+    """Decodes the sound track, and keeps count of what was missing from it."""
+
+    def __init__(self, container: InputContainer) -> None:
+        self._container = container
+        self._origin_s = (container.start_time or 0) / av.time_base
+        self._heard_s = self._lost_s = self._reached_s = 0.0
+
+    def frames(self) -> Iterator[av.AudioFrame]:
+        """Gaps are filled with silence, so that later words keep their times."""
+        for frame in self._decoded():
+            gap_s = (frame.time or 0) - self._origin_s - self._heard_s
+            if gap_s > _LONGEST_UNFILLED_GAP_S:
+                self._heard_s += gap_s
+                _check_length(self._heard_s)
+                yield from _silence(gap_s)
+            self._heard_s += frame.samples / frame.sample_rate
+            _check_length(self._heard_s)
+            frame.pts = None
+            yield frame
+
+    def check_whole(self) -> None:
+        stated_s, reached_s = _stated_length_s(self._container) or 0, max(self._reached_s, self._heard_s)
+        tolerated_s = max(_LOST_S, _LOST_SHARE * reached_s)
+        if self._lost_s > tolerated_s or (self._lost_s and not self._heard_s):
+            raise BrokenRecording(f"is damaged: {self._lost_s:.0f} seconds of it can't be decoded")
+        if stated_s - reached_s > tolerated_s and not self._is_length_guessed(stated_s):
+            raise BrokenRecording(f"is cut short: it ends after {reached_s:.0f} of its {stated_s:.0f} seconds")
+
+    def _decoded(self) -> Iterator[av.AudioFrame]:
+        sound = self._container.streams.best("audio")
+        if sound is None:
+            self._reached_s = _stated_length_s(self._container) or 0
+            return
+        for packet in self._container.demux():
+            length_s = float((packet.duration or 0) * (packet.time_base or 0))
+            if packet.pts is not None and packet.time_base:
+                self._reached_s = max(self._reached_s, float(packet.pts * packet.time_base) + length_s - self._origin_s)
+            if packet.stream.index == sound.index:
+                try:
+                    yield from (frame for frame in packet.decode() if isinstance(frame, av.AudioFrame))
+                except av.InvalidDataError:
+                    self._lost_s += length_s
+
+    def _is_length_guessed(self, stated_s: float) -> bool:
+        """A guess accounts for no more bytes than the file has."""
+        container = self._container
+        stated_bytes = stated_s * sum(stream.bit_rate or 0 for stream in container.streams.audio) / 8
+        return container.format.name in _BARE_STREAMS and stated_bytes <= container.size * (1 + _LOST_SHARE)
+
+
+def _stated_length_s(container: InputContainer) -> float | None:
+    return container.duration / av.time_base if container.duration else None
+
+
+def _check_length(length_s: float) -> None:
+    if length_s > LONGEST_HOURS * 3600:
+        raise BrokenRecording(f"is over the limit of {LONGEST_HOURS} hours")
+
+
+def _silence(length_s: float) -> Iterator[av.AudioFrame]:
+    count = round(length_s * RATE)
+    for start in range(0, count, RATE):
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, min(RATE, count - start)), np.int16), "s16", "mono")
+        frame.sample_rate = RATE
+        yield frame
+
+
+def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
+    """The frames must be alike, and a file may change its rate or channels on the way."""
+    resampler = av.AudioResampler(format="s16", layout="mono", rate=RATE, frame_size=4 * RATE)
+    for frame in frames:
+        yield from (block.to_ndarray()[0] for block in resampler.resample(frame))
+    yield from (block.to_ndarray()[0] for block in resampler.resample(None))

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from feed_assets.services.speech.audio import RATE
+from feed_assets.services.speech.audio import RATE, as_floats
 
 FRAMES = 3000
 HOP = 160
@@ -18,7 +18,7 @@ _KNEE_HZ, _KNEE_MEL, _LOG_STEP = 1000, 15, np.log(6.4) / 27
 
 def log_mel(samples: np.ndarray, bands: int) -> np.ndarray:
     """Bands by frames. What is short of 30 seconds is silence."""
-    padded = np.pad(samples, (0, FRAMES * HOP - len(samples)))
+    padded = np.pad(as_floats(samples), (0, FRAMES * HOP - len(samples)))
     padded = np.pad(padded, _FRAME_SAMPLES // 2, mode="reflect")
     spectrum = np.fft.rfft(sliding_window_view(padded, _FRAME_SAMPLES)[::HOP][:FRAMES] * _TAPER)
     power = spectrum.real**2 + spectrum.imag**2
