@@ -40,6 +40,12 @@ class Connector(Protocol):
     def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
         """Observe each video's captions."""
 
+    def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:
+        """A file with the video's sound, or else a SourceFault. A download goes in `folder`, which the caller empties.
+
+        The item's row has `video_id`, `channel_id`, `url`, `media_url` and, for a local file, `media_file`.
+        """
+
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         """What `fetch_tracks` would cost. None if it is free under these settings."""
 

@@ -36,6 +36,9 @@ class FilesConnector:
     def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
         return map(Outcome, items)
 
+    def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:
+        return Path(item.row["media_file"])
+
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         return None
 

@@ -123,7 +123,7 @@ def _outcome(item: Item, purchases: list[Row]) -> Outcome:
 
 
 def forecast_purchases(settings: Settings, jobs: Sequence[Job]) -> Cost | None:
-    providers, apify = settings.transcripts.providers, settings.apify
+    providers, apify = settings.transcripts.caption_providers, settings.apify
     if "apify" not in providers:
         return None
     chances = [job.chance for job in jobs if job.text is None]

@@ -41,6 +41,11 @@ class YouTubeConnector:
 
         return fetch_tracks(run, items)
 
+    def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:
+        from feed_assets.sources.youtube.audio import AudioDownloads
+
+        return run.shared(AudioDownloads).download(item.item_id, folder)
+
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         return forecast_purchases(settings, jobs)
 

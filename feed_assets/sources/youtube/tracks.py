@@ -18,7 +18,7 @@ def fetch_tracks(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     left = {item.item_id: item for item in items}
     setbacks: dict[str, Outcome] = {}
     halt = None
-    for provider in run.settings.transcripts.providers:
+    for provider in run.settings.transcripts.caption_providers:
         if not left:
             break
         halt = None

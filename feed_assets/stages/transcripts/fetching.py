@@ -36,7 +36,7 @@ class CaptionTracks(ActorStage):
         """
 
     def relevant_settings(self, workspace: Workspace) -> object:
-        return workspace.settings.transcripts.providers
+        return workspace.settings.transcripts.caption_providers
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         with run.store.transaction() as db:

@@ -74,7 +74,12 @@ class Whisper:
         )
         end = self._token("<|endoftext|>")
         return [
-            Decoded([t for t in r.sequences_ids[0] if t < end], r.scores[0], r.no_speech_prob, len(r.sequences_ids[0]) >= most)
+            Decoded(
+                [t for t in r.sequences_ids[0] if t < end],
+                r.scores[0],
+                r.no_speech_prob,
+                len(r.sequences_ids[0]) >= most,
+            )
             for r in results
         ]
 

@@ -1,0 +1,59 @@
+"""A video's sound, through yt-dlp."""
+
+from pathlib import Path
+
+from feed_assets.core.errors import Halt
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.values import Row
+from feed_assets.engine.run import Run
+from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.youtube.references import watch_url
+from feed_assets.sources.youtube.session import Downloaders
+from feed_assets.sources.youtube.videos import BLOCKS_IN_A_ROW, STOPPED_BY_BLOCKS
+
+_MOST_BYTES = 2 * 1024**3
+# Enough for speech. YouTube's lowest rates blur it.
+_WANTED_KBPS = 48
+
+
+class AudioDownloads:
+    """One for a run, so that it stops asking once YouTube blocks it."""
+
+    def __init__(self, run: Run) -> None:
+        self._run = run
+        self._blocks = 0
+
+    def download(self, video_id: str, folder: Path) -> Path:
+        if self._blocks >= BLOCKS_IN_A_ROW:
+            raise Halt(FaultKind.BLOCKED, STOPPED_BY_BLOCKS)
+        try:
+            path = self._download(video_id, folder / "audio")
+        except SourceFault as fault:
+            self._blocks = self._blocks + 1 if fault.kind is FaultKind.BLOCKED else 0
+            raise
+        self._blocks = 0
+        return path
+
+    def _download(self, video_id: str, path: Path) -> Path:
+        with self._run.shared(Downloaders).borrow() as downloader:
+            info = downloader.extract_info(watch_url(video_id), download=False, process=False, ie_key="Youtube")
+            offered = [form for form in info.get("formats") or () if _is_plain_sound(form)]
+            if not offered:
+                raise SourceFault(FaultKind.BLOCKED, "YouTube offered no audio, as happens without a PO token")
+            downloader.params |= {"max_filesize": _MOST_BYTES, "noprogress": True, "retries": 2}
+            downloader.dl(str(path), {"id": video_id, "http_headers": {}} | min(offered, key=_rank))
+        if not path.is_file():
+            raise SourceFault(FaultKind.UNAVAILABLE, f"its audio is over the limit of {_MOST_BYTES // 1024**3} GB")
+        return path
+
+
+def _is_plain_sound(form: Row) -> bool:
+    """One file with sound in it, which needs no other program to fetch."""
+    is_one_file = form.get("protocol") in (None, "http", "https") and bool(form.get("url"))
+    return is_one_file and form.get("acodec") != "none" and not form.get("has_drm")
+
+
+def _rank(form: Row) -> tuple[float, bool, float]:
+    """The original language before any dub, then sound alone before video, then the nearest rate."""
+    distance = abs((form.get("tbr") or 0) - _WANTED_KBPS)
+    return -(form.get("language_preference") or 0), form.get("vcodec") != "none", distance
