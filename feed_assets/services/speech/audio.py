@@ -107,7 +107,7 @@ class _Reader:
         """A guess accounts for no more bytes than the file has."""
         container = self._container
         stated_bytes = stated_s * sum(stream.bit_rate or 0 for stream in container.streams.audio) / 8
-        return container.format.name in _BARE_STREAMS and stated_bytes <= container.size * (1 + _LOST_SHARE)
+        return container.format.name in _BARE_STREAMS and stated_bytes <= (container.size or 0) * (1 + _LOST_SHARE)
 
 
 def _stated_length_s(container: InputContainer) -> float | None:

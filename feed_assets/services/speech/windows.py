@@ -148,4 +148,4 @@ def _window(frames: list[_Frame]) -> Window:
 
 
 def _holds_speech(window: Window) -> bool:
-    return np.count_nonzero(window.speech_chances >= _STARTS_SPEECH) >= _FEWEST_SPEECH_FRAMES
+    return int(np.count_nonzero(window.speech_chances >= _STARTS_SPEECH)) >= _FEWEST_SPEECH_FRAMES

@@ -10,6 +10,7 @@ from feed_assets.sources.captions.markdown import read_markdown, split_front_mat
 from feed_assets.sources.fields import Fields
 from feed_assets.sources.files.file_names import split_name
 from feed_assets.sources.files.folders import Folder
+from feed_assets.sources.files.media_files import MEDIA_FORMATS, media_observation
 from feed_assets.sources.records import Detail, Observation, Track, VideoFacts
 from feed_assets.sources.youtube.references import is_video_id, link_to_youtube
 from feed_assets.sources.youtube.rows import read_row, video_facts
@@ -19,8 +20,10 @@ _VTT_LANGUAGE = re.compile(r"^Language: *([A-Za-z-]{2,20})\s*$", re.MULTILINE)
 
 def read_caption_file(path: Path, folder: Folder) -> Observation | None:
     """None for Markdown that is no transcript, such as a README."""
-    text = sanitized(read_text(path))
     format_name = path.suffix.lower().lstrip(".")
+    if format_name in MEDIA_FORMATS:
+        return _identified(media_observation(path), path, folder)
+    text = sanitized(read_text(path))
     name = split_name(path)
     seen = Observation("captions", "captions", str(path), text, video=VideoFacts(Detail.FILE_NAME))
     stated_language = (found := _VTT_LANGUAGE.search(text[:200])) and found[1]
@@ -32,15 +35,20 @@ def read_caption_file(path: Path, folder: Folder) -> Observation | None:
             stated_language = _take_front_matter(seen, sanitized(front_matter or {}))
         except FeedError as error:
             raise FeedError(f"{path}: {error}") from error
+    seen.tracks = [Track(format_name, name.language or stated_language, is_original=name.is_original)]
+    return _identified(seen, path, folder)
+
+
+def _identified(seen: Observation, path: Path, folder: Folder) -> Observation:
     identity = folder.identify(path, seen.video_id, seen.channel_id)
     assert seen.video
     seen.video.is_channel_assumed |= seen.channel_id is None
     seen.video.title = seen.video.title or identity.title
     if not seen.video.url and is_video_id(identity.video_id):
         link_to_youtube(seen.video, identity.video_id)
+    seen.video.url = seen.video.url or seen.video.media_url
     seen.video_id, seen.channel_id = identity.video_id, identity.channel_id
     seen.profiles = [identity.profile] if identity.profile else seen.profiles
-    seen.tracks = [Track(format_name, name.language or stated_language, is_original=name.is_original)]
     return seen
 
 

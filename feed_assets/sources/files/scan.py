@@ -6,9 +6,10 @@ from pathlib import Path
 
 from feed_assets.sources.captions.formats import FILE_FORMATS
 from feed_assets.sources.files.file_names import split_name
+from feed_assets.sources.files.media_files import MEDIA_FORMATS
 
 METADATA_FORMATS = frozenset({"json", "jsonl", "ndjson"})
-KNOWN_FORMATS = FILE_FORMATS | METADATA_FORMATS
+KNOWN_FORMATS = FILE_FORMATS | METADATA_FORMATS | MEDIA_FORMATS
 
 
 def format_of(name: str) -> str:

@@ -1,6 +1,6 @@
 """From windows of speech to timed words. Greedy decoding is fast but can loop or skip, so each window is checked."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -35,7 +35,7 @@ def hear(model: str, threads: int, language: str | None, windows: Sequence[Windo
 
 def _languages(whisper: Whisper, windows: Sequence[Window], encoded: list[np.ndarray]) -> list[str]:
     chances = [found for batch in chunks(encoded, whisper.batch_size) for found in whisper.language_chances(batch)]
-    seconds: dict[str, float] = Counter()
+    seconds: dict[str, float] = defaultdict(float)
     for window, found in zip(windows, chances, strict=True):
         for language, chance in found.items():
             seconds[language] += chance * window.length_s
@@ -78,15 +78,19 @@ def _words(whisper: Whisper, window: Window, encoded: np.ndarray, tokens: list[i
     firsts = [0]
     for position in range(1, len(tokens)):
         piece = whisper.text([tokens[position]])
-        if piece.startswith(" "):
+        if piece.startswith(" ") or (
+            language in _UNSPACED_LANGUAGES and _starts_character(piece, whisper.text(tokens[firsts[-1] : position]))
+        ):
             firsts.append(position)
-        elif language in _UNSPACED_LANGUAGES and (piece[:1].isalnum() or piece.startswith(_SPLIT_CHARACTER)):
-            if not whisper.text(tokens[firsts[-1] : position]).endswith(_SPLIT_CHARACTER):
-                firsts.append(position)
     return [
         Word(starts_s[first], starts_s[first + 1], starts_s[after], whisper.text(tokens[first:after]))
         for first, after in pairwise([*firsts, len(tokens)])
     ]
+
+
+def _starts_character(piece: str, before: str) -> bool:
+    """A token may hold only some of a character's bytes."""
+    return (piece[:1].isalnum() or piece.startswith(_SPLIT_CHARACTER)) and not before.endswith(_SPLIT_CHARACTER)
 
 
 def _longest_wordless_s(words: list[Word], window: Window) -> float:
