@@ -7,7 +7,7 @@ from feed_assets.defs.resources import WarehouseResource
 
 defs = dg.Definitions(
     assets=[assets.channel_stages, assets.warehouse_stages],
-    jobs=[jobs.update_channel, jobs.weekly_claims, jobs.add_source, jobs.override_verdict],
+    jobs=[jobs.update_channel, jobs.weekly_claims, jobs.add_source, jobs.override_verdict, jobs.release_video],
     sensors=[automation.new_channels],
     schedules=[automation.new_uploads, automation.claims_on_monday],
     resources={"warehouse": WarehouseResource()},

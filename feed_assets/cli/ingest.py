@@ -91,6 +91,22 @@ def override(
 
 
 @app.command(cls=InWarehouse, context_settings=TAKES_IDS)
+def release(
+    context: typer.Context,
+    video: Annotated[str, typer.Argument(help="Its id or link.")],
+    reason: Annotated[str, typer.Option(help="Why, for the record.")] = "",
+    by: Annotated[str | None, typer.Option(help="Who decides; else your user name.")] = None,
+) -> None:
+    """Take a video out of quarantine for good, whatever the lens says."""
+    from feed_assets.cli.updating import updating
+    from feed_assets.operations.release import release
+
+    with updating(workspace_of(context)) as updater:
+        title = release(updater.run, video, reason, by)
+    say(f"Released {title}. The next `feed run` takes it through the later stages.")
+
+
+@app.command(cls=InWarehouse, context_settings=TAKES_IDS)
 def remove(
     context: typer.Context, source: Annotated[str, typer.Argument(help="As it was given to `feed run`.")]
 ) -> None:

@@ -41,10 +41,20 @@ def search(
     since: _Since = None,
     until: _Until = None,
     mode: _Mode = "hybrid",
+    include_quarantined: Annotated[bool, typer.Option("--include-quarantined", help="Off-lens videos too.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with a link to its second."""
-    hits = warehouse_of(context).search(query, k, video, channel_id=channel, since=since, until=until, mode=mode)
+    hits = warehouse_of(context).search(
+        query,
+        k,
+        video,
+        channel_id=channel,
+        since=since,
+        until=until,
+        mode=mode,
+        include_quarantined=include_quarantined,
+    )
     if as_json:
         say_json([asdict(hit) for hit in hits])
         return

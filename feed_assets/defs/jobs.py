@@ -11,6 +11,7 @@ from feed_assets.defs.partitions import sync_partitions
 from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import Run, running
 from feed_assets.operations import sources as operations
+from feed_assets.operations.release import release
 from feed_assets.operations.sources import read_arguments
 from feed_assets.operations.updater import Updater
 from feed_assets.operations.verdicts import override
@@ -67,6 +68,23 @@ class NewVerdict(dg.Config):
 def record_verdict(context: dg.OpExecutionContext, config: NewVerdict, warehouse: WarehouseResource) -> None:
     with _operating(context, warehouse) as run:
         override(Updater(run), config.channel, config.verdict, config.reason, config.by)
+
+
+class NewRelease(dg.Config):
+    video: str = Field(description="Its id or link")
+    reason: str = Field("", description="Why, for the record")
+    by: str = Field("", description="Who decides; blank is the user that runs Dagster")
+
+
+@dg.op(description="Put a person's release on record. Then materialize the video's channel.")
+def record_release(context: dg.OpExecutionContext, config: NewRelease, warehouse: WarehouseResource) -> None:
+    with _operating(context, warehouse) as run:
+        context.log.info("Released %s", release(run, config.video, config.reason, config.by))
+
+
+@dg.job(description="Take a video out of quarantine for good, whatever the lens says.")
+def release_video() -> None:
+    record_release()
 
 
 @dg.job(description="Add a channel, playlist, video or local folder.")

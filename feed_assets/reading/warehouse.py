@@ -52,6 +52,7 @@ class Warehouse:
         since: Moment = None,
         until: Moment = None,
         mode: Mode = "hybrid",
+        include_quarantined: bool = False,
     ) -> list[Hit]:
         """The best passages, best first.
 
@@ -64,7 +65,9 @@ class Warehouse:
         last = _moment(until)
         is_whole_day = not isinstance(until, datetime) and ":" not in str(until)
         before = last and last + (timedelta(days=1) if is_whole_day else timedelta(seconds=1))
-        where = Filter(video_id and bare_ref(video_id, "video"), channel_id, _moment(since), before)
+        where = Filter(
+            video_id and bare_ref(video_id, "video"), channel_id, _moment(since), before, include_quarantined
+        )
         return self._searcher.search(query, k, where, mode)
 
     def ask(self, question: str, hits: list[Hit] | None = None, *, with_biography: bool = False) -> Answer:

@@ -35,9 +35,19 @@ class Tools:
         since: str | None = None,
         until: str | None = None,
         mode: Mode = "hybrid",
+        include_quarantined: bool = False,
     ) -> Row:
         """Find passages by meaning and keywords. Each hit links to its second. Dates are YYYY-MM-DD."""
-        hits = self._warehouse.search(query, k, video_id, channel_id=channel, since=since, until=until, mode=mode)
+        hits = self._warehouse.search(
+            query,
+            k,
+            video_id,
+            channel_id=channel,
+            since=since,
+            until=until,
+            mode=mode,
+            include_quarantined=include_quarantined,
+        )
         return _bounded([asdict(hit) for hit in hits])
 
     def transcript(self, video_id: str, start_s: float = 0, end_s: float | None = None) -> Row:

@@ -60,7 +60,7 @@ def test_a_model_scores_quarantines_and_names_and_is_never_asked_twice(feed, arc
 
 
 def test_the_lens_works_keyless_and_releases_when_it_changes(feed, archive):
-    feed.configure(lens={"voices": [BAKER]})
+    feed.configure(lens={"voices": [BAKER], "min_strength": 0.3})
     feed("run", archive)
     assert "off lens" in feed.value("select reason from quarantine where video_id = 'chain000003'")
 

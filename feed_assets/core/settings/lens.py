@@ -4,6 +4,9 @@ from pydantic import Field, model_validator
 
 from feed_assets.core.settings.section import Section, ServerUrl
 
+# A voice this strong counts as heard, unless `min_strength` says otherwise.
+HEARD_AT = 0.3
+
 
 class Voice(Section):
     name: str = Field(min_length=1)
@@ -17,8 +20,12 @@ class Lens(Section):
     voices: list[Voice] = Field(
         [], description="Each has a name, a description of what such a person talks about, and a weight"
     )
-    min_strength: float = Field(
-        0.3, ge=0, le=1, description="A video in which no voice is this strong, from 0 to 1, is quarantined"
+    min_strength: float | None = Field(
+        None,
+        ge=0,
+        le=1,
+        description="A video in which no voice is this strong, from 0 to 1, is quarantined. If it is not set, a "
+        f"language model's scores must reach {HEARD_AT}, and keyless scores only rank",
     )
 
     @model_validator(mode="after")

@@ -1,8 +1,9 @@
 """Hybrid search over the LanceDB index."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
@@ -17,7 +18,7 @@ from feed_assets.sources.connectors import link_at
 from feed_assets.stages.index.ranking import KEYWORD_WEIGHT, VECTOR_WEIGHT, fuse, keywords
 from feed_assets.store.index_state import FILE_NAME
 from feed_assets.store.lance import LanceIndex, partition_count
-from feed_assets.store.session import literal
+from feed_assets.store.session import literal, one_of
 
 if TYPE_CHECKING:
     from lancedb.table import Table
@@ -51,22 +52,28 @@ class Filter:
     channel_id: str | None = None
     since: datetime | None = None
     before: datetime | None = None
+    include_quarantined: bool = False
+    # The searcher fills this in.
+    hidden_video_ids: tuple[str, ...] = ()
 
     def sql(self) -> str | None:
         ids = {"video_id": self.video_id, "channel_id": self.channel_id}
         times = {">=": self.since, "<": self.before}
         conditions = [f"{column} = {literal(value)}" for column, value in ids.items() if value is not None]
         conditions += [f"published_at {sign} timestamp '{at:%Y-%m-%d %H:%M:%S}'" for sign, at in times.items() if at]
+        if self.hidden_video_ids:
+            conditions.append(f"not ({one_of('video_id', self.hidden_video_ids)})")
         return " and ".join(conditions) or None
 
 
 @dataclass(frozen=True)
 class OpenIndex:
-    stamp: int
+    stamp: tuple[int, int]
     table: "Table"
     embedder: Embedder
     partitions: int
     channel_ids: frozenset[str]
+    quarantined_ids: tuple[str, ...]
 
 
 class Searcher:
@@ -107,6 +114,8 @@ class Searcher:
         opened = self.open()
         if opened is None:
             return []
+        if not where.include_quarantined:
+            where = replace(where, hidden_video_ids=opened.quarantined_ids)
         lists = []
         by_words = None if mode == "vector" else self._beside.submit(_by_keyword, opened, query, depth, where)
         if mode != "keyword":
@@ -116,14 +125,12 @@ class Searcher:
         return fuse(lists, depth) if mode == "hybrid" else lists[0][1]
 
     def open(self) -> OpenIndex | None:
-        try:
-            stamp = (self._index.folder / FILE_NAME).stat().st_mtime_ns
-        except FileNotFoundError:
-            stamp = 0
+        stamp = (_changed_at(self._index.folder / FILE_NAME), _changed_at(self._workspace.store.published_path))
         if self._opened and self._opened.stamp == stamp:
             return self._opened
         with self._workspace.store.published() as db:
             channel_ids = frozenset(db.column("select distinct channel_id from indexed_videos"))
+            quarantined = tuple(db.column("select video_id from quarantine"))
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
             if channel_ids:
@@ -134,8 +141,16 @@ class Searcher:
         # Queries must be embedded by the model that built the index, whatever the settings now say.
         built_with, current = Embedding(**state.embedding), self._workspace.settings.embedding
         embedder = Embedder(self._run, current if current.identity == built_with.identity else built_with)
-        self._opened = OpenIndex(stamp, table, embedder, partition_count(state.trained_row_count), channel_ids)
+        partitions = partition_count(state.trained_row_count)
+        self._opened = OpenIndex(stamp, table, embedder, partitions, channel_ids, quarantined)
         return self._opened
+
+
+def _changed_at(path: Path) -> int:
+    try:
+        return path.stat().st_mtime_ns
+    except FileNotFoundError:
+        return 0
 
 
 def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> list[Row]:

@@ -65,12 +65,13 @@ class LancedbIndex(Stage):
     gate = PREFLIGHT
 
     def inputs(self, workspace: Workspace) -> str:
-        return """
+        # Quarantined videos are indexed for searches that include them, unless that would cost money.
+        return f"""
             select
                 videos.video_id as item_id,
                 videos.channel_id,
                 md5([cut.input_hash, text_hash, title, url, epoch(published_at)::text]::text) as input_hash
-            from active_videos as videos
+            from {"active_videos" if workspace.settings.embedding.price else "videos"} as videos
             left join video_documents using (video_id)
             left join (from work where stage = 'passages') as cut on cut.item_id = videos.video_id
             where coalesce(cut.input_hash, text_hash) is not null

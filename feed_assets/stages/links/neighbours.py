@@ -23,7 +23,7 @@ class Neighbours:
         with run.store.transaction() as db:
             vectors = db.pairs(
                 "select video_id, vector from indexed_videos semi join transcripts using (video_id) "
-                "order by md5(video_id)"
+                "anti join quarantine using (video_id) order by md5(video_id)"
             )
         self._ids = list(vectors)
         self._place = {video_id: place for place, video_id in enumerate(self._ids)}

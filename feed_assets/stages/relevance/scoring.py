@@ -13,6 +13,7 @@ from feed_assets.engine.run import Run
 from feed_assets.services.chat import Chat, Prompt
 from feed_assets.services.embedding.embedder import Embedder, Text
 
+KEYLESS_SCORER = "embeddings"
 SAMPLES = 10
 SAMPLE_CHARACTERS = 400
 # Under the default local model, unrelated text has a cosine of about the first, and a plain match the second.
@@ -47,7 +48,7 @@ def by_embeddings(run: Run, video: Row) -> Scores:
     fidelity = min(1, len(_OWN_EXPERIENCE.findall(text)) / words / 0.03) / (
         1 + 200 * len(_SELLING.findall(text)) / words
     )
-    return Scores({v.name: float(s) for v, s in zip(voices, strengths, strict=True)}, fidelity, "embeddings")
+    return Scores({v.name: float(s) for v, s in zip(voices, strengths, strict=True)}, fidelity, KEYLESS_SCORER)
 
 
 class VoiceStrength(BaseModel):

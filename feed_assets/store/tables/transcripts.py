@@ -48,9 +48,22 @@ PASSAGES = Table(
 
 QUARANTINE = Table(
     "quarantine",
-    "One row per video that is kept, but left out of search and of later paid stages.",
+    "One row per video that is kept, but left out of search by default, and of later paid stages.",
     ("video_id",),
     (VIDEO_ID, CHANNEL_ID, Column("reason", "VARCHAR", "Why it is held")),
+)
+
+RELEASES = Table(
+    "releases",
+    "One row per video that a person has released from quarantine for good.",
+    ("video_id",),
+    (
+        VIDEO_ID,
+        CHANNEL_ID,
+        Column("reason", "VARCHAR", "Why, if they said"),
+        Column("released_by", "VARCHAR", "Who decided"),
+        Column("released_at", "TIMESTAMPTZ", "When"),
+    ),
 )
 
 INDEXED_VIDEOS = Table(
