@@ -4,6 +4,7 @@ import re
 import signal
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from hypothesis import settings as hypothesis_settings
 from feed_assets import Warehouse
 from feed_assets.cli.main import main
 from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.updater import DirectExecutor
 from feed_assets_tests.samples import write_archive
 from feed_assets_tests.stand_ins.apify import Apify
 from feed_assets_tests.stand_ins.models import ModelServer
@@ -109,6 +111,19 @@ def own_environment(tmp_path, monkeypatch):
 @pytest.fixture
 def feed(tmp_path, capsys, monkeypatch):
     return Feed(tmp_path, capsys, monkeypatch)
+
+
+@pytest.fixture
+def without_dagster(monkeypatch):
+    """Commands in this process run their stages directly, which is quicker."""
+    monkeypatch.setattr("feed_assets.cli.updating.DagsterExecutor", lambda workspace, cleanup: DirectExecutor())
+
+
+@pytest.fixture
+def without_waits(monkeypatch):
+    """Nothing in this process backs off for long before it tries again."""
+    sleep = time.sleep
+    monkeypatch.setattr(time, "sleep", lambda seconds: sleep(min(seconds, 0.02)))
 
 
 @pytest.fixture
