@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
 from feed_assets.core.errors import Halt
-from feed_assets.core.faults import FaultKind
+from feed_assets.core.faults import NOTICES, FaultKind
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import now
 from feed_assets.engine.difference import WAITING, ItemCounts
+from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import SETTLED, Graph, Progress, Reason, Stage, State, Status
+from feed_assets.engine.stage import INHERITED, SETTLED, TROUBLE, Graph, Progress, Reason, Stage, State, Status
 from feed_assets.store.session import Session, one_of
 from feed_assets.store.tables.progress import COMPLETENESS
 
@@ -17,6 +18,7 @@ from feed_assets.store.tables.progress import COMPLETENESS
 ProgressByStage = Mapping[str, Mapping[str, Progress]]
 # These stop a stage on purpose, so they leave it partial and not blocked.
 _LIMITS = (FaultKind.CAP_REACHED, FaultKind.RUN_LIMIT)
+_CAUSE_CHARACTERS = 300
 
 
 def stored(db: Session, channel_ids: Iterable[str]) -> ProgressByStage:
@@ -40,8 +42,10 @@ def assess(
     own = {channel_id: _from_items(stage, counted.by_state[channel_id], halt) for channel_id in counted.channel_ids}
     assessed = stage.assess(db, own) if own else {}
     statuses = dict.fromkeys(channel_ids, Progress(Status.NOT_STARTED, Reason.SWITCHED_OFF, stage.off_reason))
+    errors = _open_errors(db, stage, assessed) if assessed else {}
     for channel_id, progress in assessed.items():
-        statuses[channel_id] = _limited_by_inputs(graph, stage, channel_id, progress, known)
+        own_progress = _with_error(progress, errors.get(channel_id))
+        statuses[channel_id] = _limited_by_inputs(graph, stage, channel_id, own_progress, known)
     return statuses
 
 
@@ -72,24 +76,74 @@ def _from_items(stage: Stage, states: Counter[str], halt: Halt | None) -> Progre
     else:
         status = Status.PARTIAL
     if halt:
-        return Progress(status, Reason.HALTED, f"{sentence}: {redact(halt.reason)}", settled, total)
-    return Progress(status, Reason.WORK_LEFT, sentence, settled, total)
+        code = Reason.WORK_LEFT if halt.kind in NOTICES else Reason.HALTED
+        return Progress(status, code, f"{sentence}: {redact(halt.reason)}", settled, total)
+    # Items that failed for a cause that can be mended are told apart later, by their open failures.
+    return Progress(status, Reason.WORK_LEFT if states[WAITING] else Reason.UNAVAILABLE, sentence, settled, total)
+
+
+def _open_errors(db: Session, stage: Stage, channel_ids: Iterable[str]) -> dict[str, str]:
+    """By channel, the cause of one of the stage's open failures."""
+    return db.pairs(
+        f"""
+        select channel_id, left(min(detail), {_CAUSE_CHARACTERS}) from failures
+        where stage = $stage and {one_of("channel_id", channel_ids)}
+            and not {one_of("kind", NOTICES)} and not starts_with(item_id, $halt)
+        group by channel_id
+        """,
+        stage=stage.name,
+        halt=HALT_PREFIX,
+    )
+
+
+def _with_error(progress: Progress, cause: str | None) -> Progress:
+    """A stage with an open failure isn't complete, even if it made do for that item."""
+    if cause is None or progress.reason_code in TROUBLE:
+        return progress
+    return _held_back(progress, Reason.FAILED, f"{progress.reason}: {cause}")
 
 
 def _limited_by_inputs(
     graph: Graph, stage: Stage, channel_id: str, progress: Progress, known: ProgressByStage
 ) -> Progress:
-    """Finishing all of an unfinished input doesn't make a stage complete, and a block is passed on."""
-    inputs = (stage.gate.stage, *stage.deps) if stage.gate else stage.deps
-    for name in inputs:
-        earlier = known[name].get(channel_id)
-        if earlier is None or not graph[name].limits_later_stages:
-            continue
+    """A stage is no more complete than what it reads, and it names the stage where the shortfall began."""
+    if progress.reason_code in TROUBLE:
+        return progress
+    if origin := origin_of_trouble(graph, stage, channel_id, known):
+        name, earlier = origin
         if earlier.status is Status.BLOCKED and progress.status is Status.NOT_STARTED:
-            sentence = f"waits for {name}, which is blocked"
+            sentence = f"waits for {name}, which is blocked: {earlier.reason}"
             return progress._replace(status=Status.BLOCKED, reason_code=Reason.INPUT_BLOCKED, reason=sentence)
+        sentence = f"{progress.reason}, but {name} is {_in_words(earlier.status)}: {earlier.reason}"
+        return _held_back(progress, Reason.INPUT_INCOMPLETE, sentence)
+    for name, earlier in _inputs(stage, channel_id, known):
         is_unfinished = earlier.status is not Status.COMPLETE and earlier.total_count > 0
-        if is_unfinished and progress.status is Status.COMPLETE:
-            sentence = f"{progress.reason}, but {name} is not complete"
-            return progress._replace(status=Status.PARTIAL, reason_code=Reason.INPUT_INCOMPLETE, reason=sentence)
+        if is_unfinished and graph[name].limits_later_stages and progress.status is Status.COMPLETE:
+            return _held_back(progress, Reason.INPUT_LIMITED, f"{progress.reason}, but {name} is not complete")
     return progress
+
+
+def origin_of_trouble(
+    graph: Graph, stage: Stage, channel_id: str, known: ProgressByStage
+) -> tuple[str, Progress] | None:
+    """The earlier stage whose own trouble holds this one back, if there is one. A block comes before the rest."""
+    origins = []
+    for name, earlier in _inputs(stage, channel_id, known):
+        if earlier.reason_code in TROUBLE:
+            further_back = earlier.reason_code in INHERITED and origin_of_trouble(graph, graph[name], channel_id, known)
+            origins.append(further_back or (name, earlier))
+    return min(origins, key=lambda origin: origin[1].status is not Status.BLOCKED, default=None)
+
+
+def _inputs(stage: Stage, channel_id: str, known: ProgressByStage) -> list[tuple[str, Progress]]:
+    names = (stage.gate.stage, *stage.deps) if stage.gate else stage.deps
+    return [(name, known[name][channel_id]) for name in names if channel_id in known[name]]
+
+
+def _held_back(progress: Progress, code: Reason, sentence: str) -> Progress:
+    status = Status.PARTIAL if progress.status is Status.COMPLETE else progress.status
+    return progress._replace(status=status, reason_code=code, reason=sentence)
+
+
+def _in_words(status: Status) -> str:
+    return status.replace("_", " ")

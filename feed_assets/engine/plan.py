@@ -7,7 +7,7 @@ from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
 from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Graph
+from feed_assets.engine.stage import INHERITED, Graph, Reason
 
 
 def plan_channels(run: Run, graph: Graph, channel_ids: Sequence[str], only: Collection[str]) -> dict[str, set[str]]:
@@ -53,3 +53,21 @@ def plan_warehouse(run: Run, graph: Graph, only: Collection[str]) -> set[str]:
                 if name in halted or counted.with_work or (counted.channel_ids and needed.intersection(stage.deps)):
                     needed.add(name)
     return needed
+
+
+def reassess_later_stages(run: Run, graph: Graph, done: Collection[str]) -> None:
+    """A stage that wasn't run must not go on reading complete when what it reads has changed."""
+    channel_ids, reached = list(run.channel_ids or ()), set(done)
+    with run.store.transaction() as db:
+        known = dict(completeness.stored(db, channel_ids))
+        known |= {name: {} for name in graph if name not in known}
+        for name, stage in graph.items():
+            if name in done or not reached.intersection(stage.deps):
+                continue
+            reached.add(name)
+            finished = [c for c, was in known[name].items() if was.reason_code in {Reason.ALL_DONE, *INHERITED}]
+            if finished:
+                counted = Difference(stage, run.workspace, finished).count_items(db)
+                statuses = completeness.assess(db, graph, stage, finished, counted, known)
+                completeness.write(db, run, {name: statuses}, known)
+                known[name] = {**known[name], **statuses}

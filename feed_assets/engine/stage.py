@@ -47,21 +47,42 @@ class Reason(StrEnum):
     """Why a stage has its status in a channel. The sentence beside it gives the particulars."""
 
     ALL_DONE = auto()
-    WORK_LEFT = auto()
-    HALTED = auto()
     NOTHING_TO_DO = auto()
     SWITCHED_OFF = auto()
+    # All that can be had is done. The rest is private, upcoming or removed, or has no caption file.
+    UNAVAILABLE = auto()
+    # The listing was never meant to be whole: it is of a folder, or stops at a limit.
+    NOT_ASKED_FOR = auto()
+    # All of its input is done, but an earlier stage is short for one of the harmless reasons.
+    INPUT_LIMITED = auto()
+
+    WORK_LEFT = auto()
     RUNNING = auto()
-    INTERRUPTED = auto()
     REBUILDING = auto()
-    GATE_CLOSED = auto()
+
+    FAILED = auto()
+    HALTED = auto()
+    INTERRUPTED = auto()
     LISTING_SHORT = auto()
+    GATE_CLOSED = auto()
     INPUT_BLOCKED = auto()
     INPUT_INCOMPLETE = auto()
 
 
-# These only pass on an earlier stage's trouble.
-INHERITED = frozenset({Reason.INPUT_BLOCKED, Reason.INPUT_INCOMPLETE})
+# These only pass on why an earlier stage is short.
+INHERITED = frozenset({Reason.INPUT_BLOCKED, Reason.INPUT_INCOMPLETE, Reason.INPUT_LIMITED})
+# Work failed, was blocked or was cut short, here or in a stage that this one reads. The rest are no alarm.
+TROUBLE = frozenset(
+    {
+        Reason.FAILED,
+        Reason.HALTED,
+        Reason.INTERRUPTED,
+        Reason.LISTING_SHORT,
+        Reason.GATE_CLOSED,
+        Reason.INPUT_BLOCKED,
+        Reason.INPUT_INCOMPLETE,
+    }
+)
 
 
 class Gate(NamedTuple):
@@ -142,7 +163,7 @@ class Stage:
     # Whether `feed run` leaves it to a command of its own.
     is_on_request: ClassVar[bool] = False
     gate: ClassVar[Gate | None] = None
-    # Whether later stages can be complete only when this one is.
+    # Whether later stages can be complete only when this one is. Its `TROUBLE` reaches them either way.
     limits_later_stages: ClassVar[bool] = True
     # What `completeness` says of a channel outside `channels`.
     off_reason: ClassVar[str] = "not turned on for this channel"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from feed_assets.core.errors import FeedError
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
-from feed_assets.engine.stage import Status
+from feed_assets.engine.stage import Reason
 from feed_assets.operations.retry import retry
 from feed_assets.operations.rounds import run_round
 from feed_assets.operations.scope import Scope
@@ -60,7 +60,7 @@ def update_sources(
     gated_ids = [
         channel["channel_id"]
         for channel in channels
-        if channel["stages"].get(PREFLIGHT.stage, {}).get("status") == Status.BLOCKED
+        if channel["stages"].get(PREFLIGHT.stage, {}).get("reason_code") == Reason.GATE_CLOSED
     ]
     is_request_gated = bool(given) and not set(gated_ids).isdisjoint(asked)
     return UpdateResult(channels, failures, spent_usd, cards, halts, gated_ids, is_request_gated)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from feed_assets.core.values import Row
-from feed_assets.engine.plan import plan_channels, plan_warehouse
+from feed_assets.engine.plan import plan_channels, plan_warehouse, reassess_later_stages
 from feed_assets.engine.run import Run, running
 from feed_assets.engine.runner import Report, run_stage
 from feed_assets.engine.stage import Stage
@@ -40,6 +40,7 @@ def run_stages(run: Run, names: Collection[str]) -> Iterator[tuple[Stage, Report
     for name, stage in stages().items():
         if name in names:
             yield stage, run_stage(run, stages(), stage)
+    reassess_later_stages(run, stages(), names)
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from feed_assets.core.values import now
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import NO_CHANNELS, Item, Outcome, Progress, Reason, Stage, State, Status, ids
 from feed_assets.engine.workspace import Workspace
@@ -15,6 +16,9 @@ from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
 
+# A platform's count may include a few videos that no listing shows.
+_LISTABLE_SHARE = 0.98
+
 
 class CatalogueSnapshots(Stage):
     """Each attempt to list a channel, live or from files. It is free, and complete only with evidence."""
@@ -24,7 +28,7 @@ class CatalogueSnapshots(Stage):
     tables = (CATALOGUE_SNAPSHOTS,)
     item_column = None
     batch_size = 50_000
-    # Later stages count only the videos that were listed. This one says whether those are all.
+    # A folder is never the whole channel, yet all that is in it can be done.
     limits_later_stages = False
 
     def inputs(self, workspace: Workspace) -> str:
@@ -41,7 +45,8 @@ class CatalogueSnapshots(Stage):
     def assess(self, db: Session, statuses: dict[str, Progress]) -> dict[str, Progress]:
         snapshots = db.rows(
             f"""
-            select channel_id, status, reason, kind = 'channel' as is_of_channel, kind <> 'path' as is_live
+            select channel_id, status, reason, ended_by, video_count, stated_count,
+                kind = 'channel' as is_of_channel, kind <> 'path' as is_live
             from latest_snapshots left join sources using (source_id)
             where {one_of("channel_id", statuses)} order by observed_at desc, origin
             """
@@ -50,15 +55,30 @@ class CatalogueSnapshots(Stage):
             # A listing of the channel itself speaks for it. Otherwise the least complete source does.
             speaking = [r for r in rows if r["is_of_channel"]][:1] or [r for r in rows if r["is_live"]] or rows
             worst = min(speaking, key=lambda row: ("blocked", "partial", "complete").index(row["status"]))
-            statuses[channel_id] = _as_listed(statuses[channel_id], Status(worst["status"]), worst["reason"])
+            statuses[channel_id] = _as_listed(statuses[channel_id], worst)
         for channel_id in statuses.keys() - {row["channel_id"] for row in snapshots}:
-            statuses[channel_id] = _as_listed(statuses[channel_id], Status.PARTIAL, "no listing")
+            statuses[channel_id] = statuses[channel_id]._replace(
+                status=Status.PARTIAL, reason_code=Reason.NOT_ASKED_FOR, reason="no listing"
+            )
         return statuses
 
 
-def _as_listed(progress: Progress, status: Status, sentence: str) -> Progress:
-    code = Reason.ALL_DONE if status is Status.COMPLETE else Reason.LISTING_SHORT
-    return progress._replace(status=status, reason_code=code, reason=sentence)
+def _as_listed(progress: Progress, snapshot: Row) -> Progress:
+    code, sentence = _why_listed_so(snapshot), snapshot["reason"]
+    if code is Reason.LISTING_SHORT and (snapshot["stated_count"] or 0) > (snapshot["video_count"] or 0):
+        sentence = f"{snapshot['video_count']} of about {snapshot['stated_count']} videos are listed ({sentence})"
+    return progress._replace(status=Status(snapshot["status"]), reason_code=code, reason=sentence)
+
+
+def _why_listed_so(snapshot: Row) -> Reason:
+    if snapshot["status"] == Status.COMPLETE:
+        return Reason.ALL_DONE
+    if not snapshot["is_live"] or snapshot["ended_by"] == FaultKind.LIMIT_REACHED:
+        return Reason.NOT_ASKED_FOR
+    is_miscounted = snapshot["ended_by"] == FaultKind.COUNT_MISMATCH
+    if is_miscounted and snapshot["video_count"] >= _LISTABLE_SHARE * snapshot["stated_count"]:
+        return Reason.UNAVAILABLE
+    return Reason.LISTING_SHORT
 
 
 class VideoDetails(Stage):

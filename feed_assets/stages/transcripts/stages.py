@@ -77,6 +77,11 @@ class Transcripts(Stage):
             is_whole = settled == total and channel_id not in unreadable
             if is_whole:
                 status, code = Status.COMPLETE, Reason.ALL_DONE
+            elif channel_id in unreadable:
+                status, code = Status.PARTIAL, Reason.FAILED
+            elif settled + counts["deferred"] + counts["unavailable"] + counts["without_a_caption_file"] == total:
+                # Had fetching failed for a cause that can be mended, that stage's trouble would replace this.
+                status, code = (Status.PARTIAL if settled else Status.NOT_STARTED), Reason.UNAVAILABLE
             elif settled or counts["failed"]:
                 status, code = Status.PARTIAL, Reason.WORK_LEFT
             else:
