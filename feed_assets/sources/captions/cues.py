@@ -57,10 +57,14 @@ def styled_cues(start_s: float, end_s: float, body: str, speaker: str | None = N
         return [_cue(start_s, end_s, body, speaker)]
     unvoiced, *voiced = _VOICE.split(body)
     turns = [(tidy(name) or None, said) for name, said in zip(voiced[0::2], voiced[1::2], strict=True)]
-    if _STYLE.sub("", unvoiced).strip("-–> \n") or not turns:
+    if without_tags(unvoiced).strip("-–> \n") or not turns:
         turns.insert(0, (speaker, unvoiced))
     parts = divided(Segment(start_s, end_s, body), turns)
     return [_cue(part.start_s or 0, part.end_s or 0, part.text, part.speaker) for part in parts]
+
+
+def without_tags(text: str) -> str:
+    return _STYLE.sub("", text)
 
 
 def _cues(pieces: list[str], is_unpadded: bool) -> Iterator[Cue]:

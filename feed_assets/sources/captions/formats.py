@@ -1,5 +1,6 @@
 """Every format's reader, behind one call. A new format is a function here, and a file beside this one."""
 
+import ast
 import re
 import unicodedata
 from collections.abc import Callable
@@ -7,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.sanitize import sanitized
 from feed_assets.sources.captions.cues import is_cues, read_cues
 from feed_assets.sources.captions.json_cues import parse_json, parse_table, read_json
 from feed_assets.sources.captions.markdown import read_page
@@ -18,6 +20,8 @@ from feed_assets.sources.captions.timed_text import is_timed_xml, read_json3, re
 from feed_assets.sources.captions.web_page import is_web_page, read_web_page
 
 _JSON_START = re.compile(r'\s*+(?:\[\s*+){0,2}\{\s*+"')
+# What youtube-transcript-api's command prints unless it is asked for another format.
+_PYTHON_START = re.compile(r"\s*+\[{1,2}\{'(?:duration|start|text)':")
 
 
 def _read_any_text(text: str) -> Captions:
@@ -30,6 +34,8 @@ def _read_any_text(text: str) -> Captions:
         return read_web_page(text)
     if _JSON_START.match(text):
         return read_json(parse_json(text))
+    if _PYTHON_START.match(text):
+        return read_json(sanitized(ast.literal_eval(text.strip())))
     return read_page(text) if re.match(r"---\n[\w-]+:", text) else read_prose(text)
 
 
@@ -64,7 +70,7 @@ def read_captions(format_name: str, content: Any) -> Captions:
         content = content.replace("\r\n", "\n").replace("\r", "\n")
     try:
         captions = READERS[format_name](content)
-    except (ValueError, TypeError, AttributeError, LookupError, OverflowError, RecursionError) as error:
+    except (ValueError, TypeError, AttributeError, KeyError, SyntaxError, OverflowError, RecursionError) as error:
         raise FeedError(f"not valid {format_name}: {error}") from error
     segments = [Segment(s.start_s, s.end_s, tidy(s.text), s.speaker) for s in with_speakers(captions.segments)]
     return replace(captions, segments=[segment for segment in segments if segment.text])

@@ -17,6 +17,7 @@ from typing import Any
 from feed_assets.core.errors import FeedError
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row, parse_seconds
+from feed_assets.sources.captions.cues import without_tags
 from feed_assets.sources.captions.repeats import unrolled_words
 from feed_assets.sources.captions.segment import Captions, Segment, tidy, without_overlap
 from feed_assets.sources.captions.timed_text import read_events
@@ -95,8 +96,9 @@ def find_cues(value: Any, depth: int = 0) -> list[Any] | None:
         fields = plain_keys(value)
         nested = fields.values() if len(fields) == 1 else [fields[key] for key in _LIST_KEYS if key in fields]
     found = [cues for inner in nested if (cues := find_cues(inner, depth + 1))]
-    untimed = [*found, value] if is_cue_list(value) else found
-    return next((cues for cues in found if _has_times(cues)), untimed[0] if untimed else None)
+    if is_cue_list(value):
+        found.append(value)
+    return next((cues for cues in found if _has_times(cues)), found[0] if found else None)
 
 
 def read_json(document: Any) -> Captions:
@@ -138,7 +140,9 @@ def _has_times(cues: list[Any]) -> bool:
 
 def _text(cue: Row) -> str:
     said = _first(cue, _TEXT_KEYS)
-    if isinstance(said, dict):
+    if isinstance(guesses := cue.get("alternatives"), list) and guesses and isinstance(guesses[0], dict):
+        said = _first(guesses[0], ["content", "transcript"])
+    elif isinstance(said, dict):
         said = said.get("text")
     if isinstance(said, list) and all(isinstance(line, str) for line in said):
         return " ".join(said)
@@ -184,7 +188,11 @@ def _read_cue_list(listed: list[Any]) -> Captions:
     if len({str(cue["videoid"]) for cue in cues if "videoid" in cue}) > 1:
         raise FeedError("the cues are of several videos; keep each video's in a file or a row of its own")
     spoken = [cue for cue in cues if _text(cue).strip() and cue.get("type") != "spacing"]
-    segments = [Segment(*_times(cue), _text(cue).strip(), _speaker(cue)) for cue in spoken]
+    segments = [Segment(*_times(cue), without_tags(_text(cue)).strip(), _speaker(cue)) for cue in spoken]
+    if any(segment.start_s is not None for segment in segments):
+        for cue, segment in zip(spoken, segments, strict=True):
+            if segment.start_s is None and re.search(r"\d", start := str(_first(cue, _START_KEYS))):
+                raise FeedError(f"the cue time {start[:60]!r} can't be read")
     if spoken and _is_in_milliseconds(spoken[0], segments):
         segments = [
             s._replace(start_s=s.start_s and s.start_s / 1000, end_s=s.end_s and s.end_s / 1000) for s in segments
@@ -203,13 +211,15 @@ def _is_in_milliseconds(first: Row, segments: list[Segment]) -> bool:
     if re.search("[:;s]", str(first.get(start_key))):
         return False
     paces = [
-        (s.end_s - s.start_s) / len(s.text)
+        (s.end_s - s.start_s) / (len(s.text) or 1)
         for s in segments
         if s.start_s is not None and s.end_s and s.end_s > s.start_s
     ]
     if not paces:
         paces = [
-            (b.start_s - a.start_s) / len(a.text) for a, b in pairwise(segments) if b.start_s and a.start_s is not None
+            (b.start_s - a.start_s) / (len(a.text) or 1)
+            for a, b in pairwise(segments)
+            if b.start_s and a.start_s is not None
         ]
     return bool(paces) and median(paces) > _SLOWEST_S_PER_CHARACTER
 
@@ -234,6 +244,8 @@ def _in_phrases(segments: list[Segment]) -> list[Segment]:
     for segment in segments:
         if not phrases or not _continues(phrases[-1], segment, is_by_word):
             phrases.append([segment])
+        elif is_by_word and segment.text in ".,?!;:":
+            phrases[-1][-1] = phrases[-1][-1]._replace(text=phrases[-1][-1].text + segment.text)
         elif is_by_word or segment != phrases[-1][-1]:
             phrases[-1].append(segment)
     return [

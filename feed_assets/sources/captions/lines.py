@@ -48,6 +48,8 @@ class Line:
     start_s: float | None = None
     end_s: float | None = None
     speaker: str | None = None
+    # Its first address, and the same again if that stands alone or is behind a time.
+    address: str | None = None
     link: str | None = None
 
     @property
@@ -67,8 +69,9 @@ def parse_line(written: str) -> Line:
     text = _without_markup(rest)
     line = Line(text, text, len(heading[1]) if heading else 0, written.startswith(("- ", "* ", "+ ", "• ", "|")))
     if "://" in rest and (found := _LINKED_TIME.search(rest) or _URL.search(rest)):
-        is_only_link = not text or bool(_URL.fullmatch(text) or _LINK.fullmatch(rest))
-        line.link = found[1] if found.re is _LINKED_TIME else found[0] if is_only_link else None
+        line.address = found[1] if found.re is _LINKED_TIME else found[0]
+        if found.re is _LINKED_TIME or not text or _URL.fullmatch(text) or _LINK.fullmatch(rest):
+            line.link = line.address
         line.said = "" if _URL.fullmatch(text) else text
     if any(map(str.isdigit, text[:80])):
         _take_time(line, rest)

@@ -157,6 +157,8 @@ def _is_called_transcript(document: Any) -> bool:
     fields = plain_keys(document) if isinstance(document, dict) else {}
     if "wiremagic" in fields or ("events" in fields and "tStartMs" in str(fields["events"])[:2000]):
         return True
+    if "'transcript': " in str(fields.get("results"))[:500] and "alternatives" in str(fields["results"])[:500]:
+        return True
     if isinstance(fields.get("text"), str) and fields.keys() <= _REPLY_KEYS:
         return True
     return any(holds_speech(fields.get(key)) for key in ("transcript", "transcription", "monologues", "utterances"))

@@ -32,8 +32,9 @@ _FIELD_KEYS = {
     **dict.fromkeys(["title", "video title"], "title"),
     **dict.fromkeys(["duration", "length"], "duration"),
     **{key: key.replace(" ", "_") for key in ("video id", "channel id", "language", "views", "tags", "description")},
-    **{key: key for key in ("kind", "series", "topics", "episode", "guests", "speakers", "ingest-status")},
+    **{key: key for key in "kind series topics episode guests speakers ingest-status downloaded generated".split()},
 }
+_LONGEST_TITLE = 150
 
 
 @dataclass
@@ -73,25 +74,44 @@ def _is_transcript_heading(line: Line) -> bool:
 
 def _take_header(page: Page, lines: list[Line], has_title: bool = True) -> list[Line]:
     """Note the title, link and `Key: value` lines at the top, and return what follows them."""
-    for number, line in enumerate(lines):
-        found = _FIELD.fullmatch(line.text) if len(line.text) < 1000 else None
-        key = found[1].lower() if found else ""
-        if (line.start_s is not None and key not in _FIELD_KEYS) or _is_transcript_heading(line):
-            return lines[number:]
-        if found and (key in _FIELD_KEYS or found[2] == "::"):
-            page.stated.setdefault(_FIELD_KEYS.get(key, key), found[3].strip("`<> "))
-        elif line.link or not line.text:
+    length = _header_length(lines, has_title)
+    for line in lines[:length]:
+        if named := _named_field(line):
+            page.stated.setdefault(*named)
+        elif line.link:
             page.link = page.link or line.link
-        elif line.level == 1 and has_title:
+        elif line.level == 1:
             _take_title(page, line.text)
-        elif number + 1 == len(lines) or number > 0 or not _is_header_line(lines[1]) or len(line.text) > 150:
-            return lines[number:]
-    return []
+    return lines[length:]
 
 
-def _is_header_line(line: Line) -> bool:
-    found = _FIELD.fullmatch(line.text[:1000])
-    return bool((line.link and line.start_s is None) or (found and found[1].lower() in _FIELD_KEYS))
+def _header_length(lines: list[Line], has_title: bool) -> int:
+    """A line that may be speech, such as `Guest: Ada` or a bare title, counts only above one that can't be."""
+    length = 0
+    has_field = False
+    for number, line in enumerate(lines):
+        is_named = _named_field(line) is not None
+        if not is_named and (line.start_s is not None or _is_transcript_heading(line)):
+            break
+        has_field |= is_named
+        is_short_field = len(line.text) <= _LONGEST_TITLE and bool(_FIELD.fullmatch(line.text))
+        is_title = has_title and line.level == 1 and number == length
+        if is_named or is_title or line.link or not line.text or (has_field and is_short_field and line.is_listed):
+            length = number + 1
+        elif line.text.endswith((".", "?")) or not (
+            is_short_field or (number == 0 and len(line.text) <= _LONGEST_TITLE)
+        ):
+            break
+    return length
+
+
+def _named_field(line: Line) -> tuple[str, str] | None:
+    found = _FIELD.fullmatch(line.text)
+    if not found or not (found[1].lower() in _FIELD_KEYS or found[2] == "::"):
+        return None
+    key = _FIELD_KEYS.get(found[1].lower(), found[1].lower())
+    # The address may be behind the link's words.
+    return key, line.address if key == "url" and line.address else found[3].strip("`<> ")
 
 
 def _take_title(page: Page, heading: str) -> None:

@@ -176,6 +176,13 @@ def test_a_link_at_the_top_is_the_recordings(top):
     assert (read_captions("md", text).link, said("md", text)) == (LINK, UNTIMED)
 
 
+@pytest.mark.parametrize("template", ["{text}", "{name}: {text}"])
+def test_a_header_of_fields_is_no_speech(template):
+    text = f"Bees\nGuest: Ada\n**Video:** [Watch]({LINK})\nWord count: 34\nDate: 2026-01-01\n=====\n{written(template)}"
+    assert read_captions("txt", text).stated == {"url": LINK, "date": "2026-01-01"}
+    assert said("txt", text) == UNTIMED
+
+
 TIMED_JSON = {
     "youtube-transcript-api": listed(lambda s, _, t: {"text": t, "start": s, "duration": 4.2}),
     "its command": [listed(lambda s, _, t: {"text": t, "start": s, "duration": 4.2})],
@@ -207,6 +214,7 @@ TIMED_JSON = {
     "range": listed(lambda s, _, t: {"timestamp": f"{stamp(s)[:8]}-{stamp(s + 4)[:8]}", "text": t}),
     "bilibili": {"body": listed(lambda s, _, t: {"from": s, "to": s + 4, "content": t})},
     "json3": {"events": listed(lambda s, _, t: {"tStartMs": s * 1000, "segs": [{"utf8": t}]})},
+    "amazon": {"results": {"items": by_word(lambda s, _, w: {"start_time": str(s), "alternatives": [{"content": w}]})}},
     "single words": {"text": "all", "words": by_word(lambda s, _, w: {"word": w, "start": s, "end": s + 0.2})},
     "deepgram": {
         "metadata": {},
@@ -247,6 +255,11 @@ def test_json_speakers(tool):
     assert (said("cues", JSON_TURNS[tool]), speakers("cues", JSON_TURNS[tool])) == (TIMED, SPEAKERS)
 
 
+def test_a_time_that_cannot_be_read_is_named():
+    with pytest.raises(FeedError, match="3,725,000"):
+        said("tsv", "start\tend\ttext\n3000\t4000\tone\n3,725,000\t3,726,000\ttwo")
+
+
 def test_json_in_an_unknown_shape_is_refused():
     with pytest.raises(FeedError, match="shape"):
         said("cues", [{"utterance_blob": "words", "at": 1}])
@@ -275,6 +288,7 @@ OTHERS = [
         + "</div></body></tt>",
     ),
     ("tsv", "start\tend\ttext\n" + written("{ms}\t{ms}\t{text}")),
+    ("txt", repr([listed(lambda s, _, t: {"duration": 4.2, "start": s, "text": t})])),
     ("jsonl", written('{{"start": {s}, "text": "{text}"}}')),
 ]
 OTHER_TURNS = [
