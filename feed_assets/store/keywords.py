@@ -15,8 +15,10 @@ _MARKS = re.compile("[\u064b-\u065f\u0670\u0640\u06d6-\u06ed\u0591-\u05bd\u05bf\
 _VARIANTS = str.maketrans("أإآٱىیةکёЁ", "ااااييهكеЕ")
 _ARABIC_ARTICLE = re.compile(r"\b(?:[وف]?[بك]?ال|[وف]?لل)(?=\w{3}|(?!له)\w{2})")
 _HANGUL_WORD = re.compile("[가-힣]+")
-_PARTICLES = """의 에 에서 에게 에게서 한테 께 께서 도 만 들 까지 부터 처럼 보다 마다 밖에 조차 마저 만큼 같이 하고 대로 뿐 엔
-    입니다 입니까 이다 인 인데 인가요 이고 이죠 이지만 이라고 이라는 이에요 이었다 이었습니다 로서 로써 요""".split()
+_PARTICLES = """의 에 에서 에게 에게서 한테 께 께서 도 만 들 까지 부터 처럼 보다
+    마다 밖에 조차 마저 만큼 같이 하고 대로 뿐 엔
+    입니다 입니까 이다 인 인데 인가요 이고 이죠
+    이지만 이라고 이라는 이에요 이었다 이었습니다 로서 로써 요""".split()
 # These have two forms, by whether the noun's last syllable ends in a consonant.
 _AFTER_CONSONANT = "이 은 을 과 으로 이나 이랑 이란 이라도 이야 으로서 으로써".split()
 _AFTER_VOWEL = "가 는 를 와 로 나 랑 란 라도 라고 라는 예요 야 죠 였다 였습니다".split()
