@@ -1,0 +1,186 @@
+"""Whether a name is in a transcript, its speakers or its title, however the captions spell it."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from functools import cached_property
+from itertools import pairwise
+from os.path import commonprefix
+
+from feed_assets.services.vocabulary import load_vocabulary
+from feed_assets.stages.evidence.likeness import likeness, sound_of
+from feed_assets.stages.evidence.quantities import Quantity, quantities_in
+from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, plain_words, words_in
+
+# Words that a writer puts beside a name, or in its place, and that name nobody.
+_LABELS = frozenset(
+    """mr mrs ms dr prof professor sir jr ceo cto cpo cfo coo vp phd inc ltd llc corp co com university college
+    speaker host guest narrator presenter lecturer instructor interviewer interviewee author founder transcript
+    video episode podcast bc bce ad ce utc usd cad eur gbp celsius fahrenheit kelvin kb mb gb tb kw mw gw kwh mwh
+    gwh hz mhz ghz earth sun moon internet ai""".split()
+)
+_OTHER_NAMES = [
+    {"us", "usa", "america", "american", "americans", "unitedstates"},
+    {"uk", "britain", "british", "unitedkingdom"},
+    {"france", "french"},
+    {"spain", "spanish"},
+    {"netherlands", "dutch"},
+    {"switzerland", "swiss"},
+]
+_OF_A_PLACE = re.compile(r"(ans?|ese|ish|i|ic)$")
+_NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
+_LONGEST_NAME_WORDS = 6
+
+
+def names_in(statement: str) -> list[str]:
+    """Runs of capitalized words. A sentence's first word counts only if it isn't an ordinary one."""
+    vocabulary = load_vocabulary()
+    spans: list[tuple[int, int]] = []
+    for word in _NAME_WORD.finditer(statement):
+        before = statement[: word.start()]
+        opens_sentence = bool(re.search(r"(^|[.?!:] |[\"“])\W*$", before))
+        is_ordinary = word[0][1:] == word[0][1:].lower() and vocabulary.is_ordinary(word[0].lower())
+        if word[0] == word[0].lower() or len(word[0]) == 1 or before[-1:].isdigit():
+            continue
+        if opens_sentence and is_ordinary:
+            continue
+        if spans and statement[spans[-1][1] : word.start()] in (" ", "-"):
+            spans[-1] = (spans[-1][0], word.end())
+        else:
+            spans.append(word.span())
+    return [statement[start:end] for start, end in spans]
+
+
+class Mentioned:
+    def __init__(self, text: str, heading: str, language: str) -> None:
+        self._text, self._language = f"{heading}. {text}", language
+        self._heading_end = len(heading)
+        self._words = [word for word in words_in(self._text) if word.plain not in FILLERS]
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for at, word in enumerate(self._words):
+            self._places[word.plain].append(at)
+        self._vocabulary = load_vocabulary()
+
+    def has_name(self, name: str) -> bool:
+        written = plain_words(re.sub(r"\b([A-Z])\.", r"\1", name))
+        words = [word for word in written if word not in _LABELS and word.isalpha()]
+        if len(words) > 1:
+            words = [word for word in words if word not in FUNCTION_WORDS and len(word) > 1]
+        if not words or self._has_run("".join(words)) or self._has_abbreviation(name, written):
+            return True
+        if any("".join(words) in group and any(map(self._has_run, group)) for group in _OTHER_NAMES):
+            return True
+        missing = [word for word in words if not self.spellings(word)]
+        rare = [word for word in words if not self._vocabulary.is_ordinary(word)]
+        if not missing and (rare or len(words) == 1 or all(map(self._is_capitalized, words))):
+            return True
+        if rare and not set(rare).intersection(missing):
+            return True
+        return self._is_completed(words, missing)
+
+    def has_numbered_name(self, word: str, value: float) -> bool:
+        """Such as Apollo 11 or 51 Pegasi."""
+        return any(value in self._numbers_beside.get(spelling, ()) for spelling in self.spellings(word))
+
+    def has_other_version(self, word: str, value: float) -> bool:
+        """Whether it says GPT-4, but never GPT-5."""
+        return bool(self._numbers_beside.get(word)) and not self.has_numbered_name(word, value)
+
+    @cached_property
+    def years(self) -> set[float]:
+        return {quantity.value for quantity in self._quantities if quantity.is_year}
+
+    def spellings(self, word: str) -> list[str]:
+        """The transcript's words that are this one, another form of it or a mishearing."""
+        exact = [form for form in (word, f"{word}s", word.removesuffix("s")) if form in self._places]
+        if exact or len(word) < 3:
+            return exact
+        alike = [said for said in self._places if said.isalpha() and self._is_same(word, said)]
+        if alike or self._vocabulary.is_listed(word):
+            return alike or ([word] if self._has_run(word) else [])
+        pairs = {first.plain + second.plain for first, second in pairwise(self._words) if first.plain[0] == word[0]}
+        return [word] if self._has_run(word) or any(likeness(word, pair) >= 0.88 for pair in pairs) else []
+
+    def _is_same(self, word: str, said: str) -> bool:
+        shared = len(commonprefix([word, said]))
+        if shared >= 4 and min(len(word), len(said)) - shared <= 1 and (
+            _OF_A_PLACE.search(word) or _OF_A_PLACE.search(said)
+        ):
+            return self._vocabulary.is_ordinary(word) == self._vocabulary.is_ordinary(said)
+        if sound_of(word)[:1] != sound_of(said)[:1] or len(said) < 3:
+            return False
+        if self._vocabulary.is_ordinary(said):
+            return likeness(word, said) >= (0.75 if self._is_capitalized(said) else 0.92)
+        # Two well-known names are two names, such as Apple and Apollo.
+        are_known = self._vocabulary.is_listed(word) and self._vocabulary.is_listed(said)
+        return likeness(word, said) >= (0.92 if are_known else 0.7)
+
+    def _has_run(self, letters: str) -> bool:
+        """Whether some words in a row spell this, small words aside."""
+        starts = [at for size in range(1, len(letters) + 1) for at in self._places.get(letters[:size], ())]
+        for start in starts:
+            rest = letters
+            for word in self._words[start : start + _LONGEST_NAME_WORDS]:
+                if rest.startswith(word.plain):
+                    rest = rest.removeprefix(word.plain)
+                elif word.plain not in FUNCTION_WORDS:
+                    break
+                if not rest:
+                    return True
+        return False
+
+    def _has_abbreviation(self, name: str, words: list[str]) -> bool:
+        """WHO for World Health Organization, or the other way round."""
+        if len(words) > 1:
+            initials = "".join(word[0] for word in words if word not in FUNCTION_WORDS)
+            places = self._places.get(initials, []) if len(initials) > 1 else []
+            is_word = self._vocabulary.is_ordinary(initials)
+            return any(self._written(at).isupper() or not is_word for at in places)
+        return name.removesuffix("s").isupper() and name.removesuffix("s") in self._initials
+
+    @cached_property
+    def _initials(self) -> str:
+        """Of the capitalized words, with a gap for any other that isn't small."""
+        written = (self._written(at) for at, word in enumerate(self._words) if word.plain not in FUNCTION_WORDS)
+        return "".join(word[0] if word[0].isupper() else " " for word in written)
+
+    def _is_completed(self, words: list[str], missing: list[str]) -> bool:
+        """A first name may be added to a surname, or a surname to the name of a speaker."""
+        if len(words) != 2 or len(missing) != 1:
+            return False
+        is_surname_said = missing == words[:1]
+        said = words[1] if is_surname_said else words[0]
+        places = [at for spelling in self.spellings(said) for at in self._places.get(spelling, ())]
+        if is_surname_said:
+            is_name = not self._vocabulary.is_ordinary(said) or self._is_capitalized(said)
+            return is_name and not any(self._is_in_name(at - 1) and self._is_joined(at) for at in places)
+        is_speaker = any(self._words[at].start < self._heading_end for at in places)
+        return is_speaker and not any(self._is_joined(at + 1) and self._is_in_name(at + 1) for at in places)
+
+    def _is_capitalized(self, word: str) -> bool:
+        return any(self._is_in_name(at) for at in self._places.get(word, ()))
+
+    def _is_in_name(self, at: int) -> bool:
+        if not self._written(at)[:1].isupper() or self._words[at].plain in _LABELS | FUNCTION_WORDS:
+            return False
+        return self._is_joined(at) or not self._vocabulary.is_ordinary(self._words[at].plain)
+
+    def _is_joined(self, at: int) -> bool:
+        return 0 < at < len(self._words) and self._text[self._words[at - 1].end : self._words[at].start] == " "
+
+    def _written(self, at: int) -> str:
+        return self._text[self._words[at].start : self._words[at].end] if 0 <= at < len(self._words) else ""
+
+    @cached_property
+    def _quantities(self) -> list[Quantity]:
+        return quantities_in(self._text, self._language)
+
+    @cached_property
+    def _numbers_beside(self) -> dict[str, set[float]]:
+        starts = [word.start for word in self._words]
+        numbers = defaultdict(set)
+        for quantity in self._quantities:
+            for at in (bisect_left(starts, quantity.start) - 1, bisect_left(starts, quantity.end)):
+                if 0 <= at < len(self._words) and not quantity.is_loose:
+                    numbers[self._words[at].plain].add(quantity.value)
+        return numbers
