@@ -63,11 +63,11 @@ def objection_to(statement: Statement) -> Objection | None:
     said = [word for context in statement.contexts for word in plain_words(context.text)]
     # A source in Latin letters may be spelled in others in the transcript.
     is_latin = sum(word.isascii() for word in said) > len(said) / 2
-    if is_latin and (name := _unmentioned(statement.source, statement.quotes)):
+    if is_latin and (name := _unmentioned(statement.source, statement.quotes, said)):
         return Objection(Flaw.SOURCE_NOT_MENTIONED, f"its source, {name}, is not in the transcript, speakers or title")
     if not reads_as_english(said) or not statement.text.strip() or _is_in_other_language(statement.text):
         return None
-    if name := _unmentioned(statement.text, statement.quotes):
+    if name := _unmentioned(statement.text, statement.quotes, said):
         return Objection(Flaw.NAME_NOT_MENTIONED, f"{name} is not in the transcript, speakers or title")
     if not _is_about(statement, said):
         return Objection(Flaw.UNRELATED_QUOTE, "its quote is about something else")
@@ -81,9 +81,11 @@ def _is_in_other_language(text: str) -> bool:
     return not reads_as_english(words) and sum(map(vocabulary.is_ordinary, words)) < len(words) / 3
 
 
-def _unmentioned(text: str, quotes: Sequence[Passage]) -> str | None:
-    mentions = [quote.transcript.mentioned for quote in quotes]
-    return next((name for name in names_in(text) if not any(said.has_name(name) for said in mentions)), None)
+def _unmentioned(text: str, quotes: Sequence[Passage], nearby: list[str]) -> str | None:
+    for name in names_in(text):
+        if not any(quote.transcript.mentioned.has_name(name, set(nearby)) for quote in quotes):
+            return name
+    return None
 
 
 def _is_about(statement: Statement, said: list[str]) -> bool:

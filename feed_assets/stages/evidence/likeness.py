@@ -10,10 +10,14 @@ _OPPOSED = [("in", "de"), ("in", "ex"), ("im", "ex"), ("over", "under"), ("up", 
 _OPPOSED += [("hyper", "hypo"), ("micro", "macro"), ("pre", "post"), ("in", "out"), ("en", "dis"), ("ac", "de")]
 
 
+def spelling_likeness(one: str, other: str) -> float:
+    return Indel.normalized_similarity(one, other)
+
+
 @lru_cache(maxsize=65536)
 def likeness(one: str, other: str) -> float:
     """From 0 to 1, by spelling and by sound."""
-    by_letters = Indel.normalized_similarity(one, other)
+    by_letters = spelling_likeness(one, other)
     sounds = sound_of(one), sound_of(other)
     if by_letters < 0.4 or not all(sounds):
         return by_letters

@@ -3,12 +3,12 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Collection
 from functools import cached_property
 from itertools import pairwise
-from os.path import commonprefix
 
 from feed_assets.services.vocabulary import load_vocabulary
-from feed_assets.stages.evidence.likeness import likeness, sound_of
+from feed_assets.stages.evidence.likeness import likeness, sound_of, spelling_likeness
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, plain_words, words_in
 
@@ -27,7 +27,7 @@ _OTHER_NAMES = [
     {"netherlands", "dutch"},
     {"switzerland", "swiss"},
 ]
-_OF_A_PLACE = re.compile(r"(ans?|ese|ish|i|ic)$")
+_OF_A_PLACE = re.compile(r"(\w{4,}?)(?:ians?|ans?|ese|ish|i)")
 _NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
 _LONGEST_NAME_WORDS = 6
 
@@ -51,6 +51,12 @@ def names_in(statement: str) -> list[str]:
     return [statement[start:end] for start, end in spans]
 
 
+def _is_of_place(adjective: str, place: str) -> bool:
+    """As Canadian is of Canada."""
+    stem = _OF_A_PLACE.fullmatch(adjective)
+    return stem is not None and place.startswith(stem[1]) and len(place) <= len(stem[1]) + 2
+
+
 class Mentioned:
     def __init__(self, text: str, heading: str, language: str) -> None:
         self._text, self._language = f"{heading}. {text}", language
@@ -61,22 +67,29 @@ class Mentioned:
             self._places[word.plain].append(at)
         self._vocabulary = load_vocabulary()
 
-    def has_name(self, name: str) -> bool:
+    def has_name(self, name: str, nearby: Collection[str] = ()) -> bool:
+        """Among the words `nearby`, a worse mishearing will do."""
         written = plain_words(re.sub(r"\b([A-Z])\.", r"\1", name))
         words = [word for word in written if word not in _LABELS and word.isalpha()]
         if len(words) > 1:
             words = [word for word in words if word not in FUNCTION_WORDS and len(word) > 1]
-        if not words or self._has_run("".join(words)) or self._has_abbreviation(name, written):
+        if not words or self._has_abbreviation(name, written):
             return True
         if any("".join(words) in group and any(map(self._has_run, group)) for group in _OTHER_NAMES):
             return True
-        missing = [word for word in words if not self.spellings(word)]
-        rare = [word for word in words if not self._vocabulary.is_ordinary(word)]
-        if not missing and (rare or len(words) == 1 or all(map(self._is_capitalized, words))):
-            return True
-        if rare and not set(rare).intersection(missing):
-            return True
-        return self._is_completed(words, missing)
+        if name.isupper() and len(words) == 1 and words[0] in FUNCTION_WORDS:
+            return any(self._written(at).isupper() for at in self._places.get(words[0], ()))
+        return self._has_run("".join(words)) or self._has_parts(words, nearby)
+
+    def _has_parts(self, words: list[str], nearby: Collection[str]) -> bool:
+        """Its rare words are enough, as with Hubble Space Telescope. Ordinary ones must be written as a name."""
+        found = {word: self.spellings(word) or self._garbled(word, nearby) for word in words}
+        rare = [word for word in words if len(word) < 3 or not self._vocabulary.is_ordinary(word)]
+        if rare or len(words) == 1:
+            is_whole = all(found[word] for word in rare or words)
+        else:
+            is_whole = all(any(map(self._is_capitalized, found[word])) for word in words)
+        return is_whole or (len(words) == 2 and self._is_completed(found[words[0]], found[words[-1]]))
 
     def has_numbered_name(self, word: str, value: float) -> bool:
         """Such as Apollo 11 or 51 Pegasi."""
@@ -95,25 +108,34 @@ class Mentioned:
         exact = [form for form in (word, f"{word}s", word.removesuffix("s")) if form in self._places]
         if exact or len(word) < 3:
             return exact
-        alike = [said for said in self._places if said.isalpha() and self._is_same(word, said)]
-        if alike or self._vocabulary.is_listed(word):
-            return alike or ([word] if self._has_run(word) else [])
-        pairs = {first.plain + second.plain for first, second in pairwise(self._words) if first.plain[0] == word[0]}
-        return [word] if self._has_run(word) or any(likeness(word, pair) >= 0.88 for pair in pairs) else []
+        if alike := [said for said in self._places if said.isalpha() and self._is_same(word, said)]:
+            return alike
+        return [word] if self._has_run(word) else []
 
     def _is_same(self, word: str, said: str) -> bool:
-        shared = len(commonprefix([word, said]))
-        if shared >= 4 and min(len(word), len(said)) - shared <= 1 and (
-            _OF_A_PLACE.search(word) or _OF_A_PLACE.search(said)
-        ):
-            return self._vocabulary.is_ordinary(word) == self._vocabulary.is_ordinary(said)
-        if sound_of(word)[:1] != sound_of(said)[:1] or len(said) < 3:
+        if word[:1] != said[:1] and sound_of(word)[:1] != sound_of(said)[:1]:
             return False
-        if self._vocabulary.is_ordinary(said):
-            return likeness(word, said) >= (0.75 if self._is_capitalized(said) else 0.92)
-        # Two well-known names are two names, such as Apple and Apollo.
-        are_known = self._vocabulary.is_listed(word) and self._vocabulary.is_listed(said)
-        return likeness(word, said) >= (0.92 if are_known else 0.7)
+        is_ordinary = self._vocabulary.is_ordinary(said)
+        if _is_of_place(word, said) or _is_of_place(said, word):
+            return self._vocabulary.is_ordinary(word) == is_ordinary
+        if is_ordinary and not self._is_capitalized(said):
+            return sound_of(word) == sound_of(said) and spelling_likeness(word, said) >= 0.82
+        # Captions spell well-known names well, so two such are two names, such as Apple and Apollo.
+        if self._vocabulary.is_listed(word):
+            return spelling_likeness(word, said) >= (0.9 if self._vocabulary.is_listed(said) else 0.82)
+        return spelling_likeness(word, said) >= (0.7 if sound_of(word) == sound_of(said) else 0.82)
+
+    def _garbled(self, word: str, nearby: Collection[str]) -> list[str]:
+        """A little-known name that was heard as no word at all, or as two words."""
+        if len(word) < 4:
+            return []
+        alike = [said for said in nearby if sound_of(said)[:1] == sound_of(word)[:1] and said.isalpha()]
+        odd = [said for said in alike if not self._vocabulary.is_listed(said) and not self._vocabulary.is_ordinary(said)]
+        pairs = [(one.plain, two.plain) for one, two in pairwise(self._words) if one.plain in alike]
+        least = 0.8 if self._vocabulary.is_listed(word) else 0.7
+        return [said for said in odd if likeness(word, said) >= least] + [
+            one for one, two in pairs if two in nearby and likeness(word, one + two) >= 0.88
+        ]
 
     def _has_run(self, letters: str) -> bool:
         """Whether some words in a row spell this, small words aside."""
@@ -144,18 +166,14 @@ class Mentioned:
         written = (self._written(at) for at, word in enumerate(self._words) if word.plain not in FUNCTION_WORDS)
         return "".join(word[0] if word[0].isupper() else " " for word in written)
 
-    def _is_completed(self, words: list[str], missing: list[str]) -> bool:
-        """A first name may be added to a surname, or a surname to the name of a speaker."""
-        if len(words) != 2 or len(missing) != 1:
-            return False
-        is_surname_said = missing == words[:1]
-        said = words[1] if is_surname_said else words[0]
-        places = [at for spelling in self.spellings(said) for at in self._places.get(spelling, ())]
-        if is_surname_said:
-            is_name = not self._vocabulary.is_ordinary(said) or self._is_capitalized(said)
+    def _is_completed(self, first_names: list[str], surnames: list[str]) -> bool:
+        """A first name may be added to a surname that has no other, and a surname to a speaker's first name."""
+        places = [at for spelling in surnames or first_names for at in self._places.get(spelling, ())]
+        if surnames:
+            is_name = any(not self._vocabulary.is_ordinary(said) or self._is_capitalized(said) for said in surnames)
             return is_name and not any(self._is_in_name(at - 1) and self._is_joined(at) for at in places)
-        is_speaker = any(self._words[at].start < self._heading_end for at in places)
-        return is_speaker and not any(self._is_joined(at + 1) and self._is_in_name(at + 1) for at in places)
+        in_heading = [at for at in places if self._words[at].start < self._heading_end]
+        return bool(in_heading) and not any(self._is_joined(at + 1) and self._is_in_name(at + 1) for at in in_heading)
 
     def _is_capitalized(self, word: str) -> bool:
         return any(self._is_in_name(at) for at in self._places.get(word, ()))
