@@ -1,23 +1,40 @@
-"""When two claims are one. A changed number or a negation always makes another claim."""
+"""When two wordings are one claim. Only listed differences are harmless, so any other keeps both."""
 
 import hashlib
 import re
+from collections import defaultdict
+from enum import StrEnum
+from typing import NamedTuple
 
+from feed_assets.core.values import Row
+from feed_assets.stages.evidence.figures import has_figures
+from feed_assets.stages.evidence.quantities import quantities_in
+from feed_assets.stages.evidence.words import plain_words
 from feed_assets.store.session import Session
 from feed_assets.store.tables.claims import CLAIM_WORDINGS
 
-_NUMBER_WORDS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-    "seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million "
-    "billion trillion half third quarter double doubled triple tripled twice percent"
-)
-_TURNS_THE_MEANING = frozenset(
-    f"""not no never none neither nor without cannot fail fails failed deny denies denied false falsely wrongly
-    unlikely hardly barely only nearly almost less fewer more over under up down may might could allegedly
-    retracted except unless {_NUMBER_WORDS}""".split()
-)
-_FILLER = frozenset("""a an the that is are was were has have had did does do of its their""".split())
-_YEAR = re.compile(r"(19|20)\d\d")
+_HARMLESS = frozenset("a an the that its their has have".split())
+# "A few" is not "few".
+_NEED_THEIR_ARTICLE = frozenset({"few", "little"})
+_SIGNS = re.compile(r"[<>≤≥≠~±?]|(?<=\w)[+#]+")
+_MONTH = "(?:January|February|March|April|May|June|July|August|September|October|November|December)"
+_DATE = rf"(?:\d{{1,2}} )?(?:{_MONTH} )?(?:\d{{1,2}}, )?(?:19|20)\d\d"
+_WHEN = re.compile(rf"^(?:In|On) {_DATE},? | (?:in|on) {_DATE}(?=\.?$)")
+_WHERE = re.compile(r" in (?:the )?[A-Z]\w+(?: [A-Z]\w+)*(?=\.?$)")
+
+Words = tuple[str, ...]
+
+
+class Relation(StrEnum):
+    FIRST = "first"
+    REPEAT = "repeat"
+    DETAIL = "detail"
+
+
+class _Wording(NamedTuple):
+    core: Words
+    # When it happened, and where a figure was taken.
+    details: frozenset[Words]
 
 
 def fingerprint(source: str, claim: str) -> str:
@@ -25,59 +42,78 @@ def fingerprint(source: str, claim: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def numbers_in(text: str) -> set[str]:
-    return {number.replace(",", "") for number in re.findall(r"\d+(?:[.,]\d+)*", text)}
+def relation(current: str, new: str) -> Relation | None:
+    """A repeat says nothing more, and a detail adds only a date or a place. None is another claim."""
+    return _relation(_wording(current), _wording(new))
 
 
-def says_numbers_in_words(text: str) -> bool:
-    return not set(_NUMBER_WORDS.split()[:32]).isdisjoint(re.findall("[a-z]+", text.lower()))
+def _relation(current: _Wording, new: _Wording) -> Relation | None:
+    if current.core != new.core:
+        return None
+    if new.details <= current.details:
+        return Relation.REPEAT
+    return Relation.DETAIL if current.details < new.details else None
 
 
-def relation(current: str, new: str) -> str | None:
-    """`repeat` if the new wording says nothing more, `detail` if it only adds, and None for another claim."""
-    old_words, new_words = _words(current), _words(new)
-    if _is_part_of(new_words, old_words):
-        return "repeat"
-    return "detail" if _is_part_of(old_words, new_words) else None
+def _wording(claim: str) -> _Wording:
+    details = set()
+    for pattern in (_WHEN, _WHERE) if has_figures(claim) else (_WHEN,):
+        if found := pattern.search(claim):
+            details.add(_words(found[0])[1:])
+            claim = claim[: found.start()] + claim[found.end() :]
+    return _Wording(_words(claim), frozenset(details))
 
 
-def _words(claim: str) -> list[str]:
-    plain = re.sub(r"n['’]t\b", " not", claim.lower()).replace("%", " percent").replace("per cent", "percent")
-    return [w.replace(",", "") for w in re.findall(r"-?\d+(?:[.,]\d+)*\w*|[$€£]|\w+", plain) if w not in _FILLER]
+def _words(text: str) -> Words:
+    """With each quantity as its value and unit, however it is written."""
+    words: list[str] = []
+    read_to = 0
+    for quantity in quantities_in(text):
+        if not quantity.is_loose:
+            unit = quantity.unit
+            value = f"{quantity.value:.12g} {unit.name} {unit.scale}" if unit else f"{quantity.value:.12g}"
+            words += [*plain_words(text[read_to : quantity.start]), value]
+            read_to = quantity.end
+    words += plain_words(text[read_to:])
+    following = [*words[1:], ""]
+    kept = [
+        word
+        for word, after in zip(words, following, strict=False)
+        if word not in _HARMLESS or after in _NEED_THEIR_ARTICLE
+    ]
+    return (*kept, *_SIGNS.findall(text))
 
 
-def _is_part_of(short: list[str], long: list[str]) -> bool:
-    """The same words in the same order, and nothing added but harmless ones or a year."""
-    matched = 0
-    for word in long:
-        if matched < len(short) and word == short[matched]:
-            matched += 1
-        elif word in _TURNS_THE_MEANING or (re.search(r"\d", word) and not _YEAR.fullmatch(word)):
-            return False
-    return matched == len(short) and len(short) * 3 >= len(long)
-
-
-def link_new_wordings(db: Session) -> None:
-    """Tie each wording not seen before to the claim that it states, oldest episode first."""
-    new = db.rows(
-        "select fingerprint, claim, source from claim_evidence anti join claim_wordings using (fingerprint) "
-        "join videos using (video_id) order by published_at, video_id, start_s, fingerprint"
+def link_wordings(db: Session) -> None:
+    """Tie each wording to the claim that it states, in the order taken in, and new ones oldest episode first."""
+    rows = db.rows(
+        """
+        select fingerprint, claim, source, claim_fingerprint, relation, sequence
+        from claim_evidence join videos using (video_id) left join claim_wordings using (fingerprint)
+        qualify row_number() over (partition by fingerprint order by published_at, video_id) = 1
+        order by sequence nulls last, published_at, video_id, start_s, fingerprint
+        """
     )
-    if not new:
-        return
-    claims: dict[tuple[str, ...], dict[str, str]] = {}
-    for row in db.rows("select fingerprint, claim, source from assertions order by fingerprint"):
-        claims.setdefault(tuple(_words(row["source"])), {})[row["fingerprint"]] = row["claim"]
-    first_sequence = db.value("select coalesce(max(sequence), 0) + 1 from claim_wordings")
-    links: dict[str, dict[str, object]] = {}
-    for sequence, row in enumerate(new, first_sequence):
-        if row["fingerprint"] in links:
-            continue
-        of_source = claims.setdefault(tuple(_words(row["source"])), {})
-        matches = ((key, found) for key, wording in of_source.items() if (found := relation(wording, row["claim"])))
-        key, found = next(matches, (row["fingerprint"], "first"))
-        if found != "repeat":
-            of_source[key] = row["claim"]
-        link = {"claim_fingerprint": key, "relation": found, "sequence": sequence}
-        links[row["fingerprint"]] = {"fingerprint": row["fingerprint"], **link}
-    db.insert(CLAIM_WORDINGS, list(links.values()))
+    sequence = db.value("select coalesce(max(sequence), 0) from claim_wordings")
+    taken = {row["fingerprint"] for row in rows}
+    claims: dict[tuple[Words, Words], dict[str, _Wording]] = defaultdict(dict)
+    changed: list[Row] = []
+    for row in rows:
+        wording = _wording(row["claim"])
+        alike = claims[_words(row["source"]), wording.core]
+        matches = [(key, found) for key, current in alike.items() if (found := _relation(current, wording))]
+        same = [match for match in matches if alike[match[0]] == wording]
+        if same or len(matches) == 1:
+            key, found = (same or matches)[0]
+        else:
+            # A claim keeps its fingerprint when the episode with its first wording goes.
+            earlier = row["claim_fingerprint"]
+            key, found = earlier if earlier and earlier not in taken else row["fingerprint"], Relation.FIRST
+            taken.add(key)
+        if found is not Relation.REPEAT:
+            alike[key] = wording
+        if (key, found) != (row["claim_fingerprint"], row["relation"]):
+            sequence += 1
+            link = {"claim_fingerprint": key, "relation": found.value, "sequence": row["sequence"] or sequence}
+            changed.append({"fingerprint": row["fingerprint"], **link})
+    db.upsert(CLAIM_WORDINGS, changed)

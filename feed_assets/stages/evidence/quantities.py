@@ -158,7 +158,7 @@ class _Reader(Numerals):
         if quantity.unit is None:
             is_glued = is_in_digits and not self.gap_before(following) and self.word(following).isascii()
             is_in_name = is_glued and self.word(following).isalpha() and self.word(following) not in ("s", "am", "pm")
-            is_loose = not is_in_digits and (numeral.is_ordinal or quantity.value == 1)
+            is_loose = not is_in_digits and (numeral.is_ordinal or quantity.value == 1 or self.word(at - 1) == "per")
             readings = (*quantity.readings, *self._implied(at, quantity.value, following))
             quantity = replace(quantity, readings=readings, is_loose=is_loose, is_in_name=is_in_name)
         return quantity, following
@@ -239,7 +239,8 @@ def _as_lower_bound(low: Quantity, high: Quantity) -> Quantity:
     if high.unit == MANY:
         return low
     unit = low.unit or (None if low.is_year else high.unit)
-    fitting = [low.value * factor for factor in (1e12, 1e9, 1e6, 1e3) if low.value * factor < high.value]
+    factors = (100,) if low.value < 10 and high.value in range(200, 1000, 100) else (1e12, 1e9, 1e6, 1e3)
+    fitting = [low.value * factor for factor in factors if low.value * factor < high.value]
     borrowed = [Reading(value, unit) for value in fitting[:1] if low.value < 1000]
     readings = (*borrowed, Reading(low.value, unit), *low.readings[1:])
     return replace(low, readings=readings, per=low.per or high.per, is_loose=low.is_loose and not unit)

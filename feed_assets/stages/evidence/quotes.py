@@ -17,7 +17,7 @@ _TIDIED, _SMALL_WORD, _MISHEARD, _LEFT_OUT, _ADDED, _REPLACED = 0.1, 0.35, 0.5, 
 _NEVER = math.inf
 _PADDING = frozenset(
     """like know mean kind sort basically actually really just well right okay ok yeah literally obviously
-    essentially honestly guess stuff whatever anyway oh""".split()
+    essentially honestly guess stuff whatever anyway oh sorry""".split()
 )
 _ELLIPSIS = re.compile(r"\[?(?:\.\s?){3}\]?|\[?…\]?")
 _ELLIPSIS_CHARACTERS = 600
@@ -95,7 +95,21 @@ class QuoteFinder:
                 found.append((cost, inside[first], inside[following - 1]))
                 if not cost:
                     break
-        return self._span(*min(found)[1:]) if found else None
+        if not found:
+            return None
+        _, first, last = min(found)
+        return None if self._stops_at_negation(quoted, first, last) else self._span(first, last)
+
+    def _stops_at_negation(self, quoted: list[_Token], first: int, last: int) -> bool:
+        """The cheapest way round a missing "not" may be to give up the quote's first or last words."""
+        edges = [
+            (quoted[0], self._tokens[first], self._tokens[max(0, first - 2) : first]),
+            (quoted[-1], self._tokens[last], self._tokens[last + 1 : last + 3]),
+        ]
+        return any(
+            _swapping_cost(own, said) and any(token.plain in NEGATIONS for token in beyond)
+            for own, said, beyond in edges
+        )
 
     def _likely_places(self, quoted: list[_Token], earliest: int, latest: int) -> list[int]:
         """Each word votes for where the quote would start, and a rare word counts for more."""
@@ -168,7 +182,7 @@ def _skipping_costs(tokens: list[_Token], usual: float) -> list[float]:
     plain = [token.plain for token in tokens]
     costs = []
     for at, token in enumerate(tokens):
-        if _is_repeated(plain, at):
+        if _is_repeated(plain, at) or plain[at + 1 : at + 2] == ["sorry"]:
             costs.append(_TIDIED)
         elif token.is_fixed:
             costs.append(_NEVER)

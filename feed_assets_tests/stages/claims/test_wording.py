@@ -5,7 +5,6 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.stages.claims.ontology import Ontology, read_pages
 from feed_assets.stages.claims.screening import Edit, completeness, splice
 from feed_assets.stages.claims.wording import fingerprint, relation
-from feed_assets.stages.transcripts.quotes import find_quote
 
 CLAIM = "Acme sold 40 percent of its pumps to Borea."
 PAGE = "---\ntitle: Pumps\n---\n# Pumps\n\n## Uses\n\nOld.\n\n### Homes\n\nOlder.\n\n## Costs\n\nHigh.\n"
@@ -15,8 +14,17 @@ PAGE = "---\ntitle: Pumps\n---\n# Pumps\n\n## Uses\n\nOld.\n\n### Homes\n\nOlder
     ("other", "expected"),
     [
         ("Acme has sold 40% of the pumps to Borea", "repeat"),
-        ("Acme sold 40 percent of its pumps", "repeat"),
-        ("Acme sold 40 percent of its industrial pumps to Borea in 2025.", "detail"),
+        ("Acme sold forty per cent of its pumps to Borea.", "repeat"),
+        ("Acme sold 40 percent of its pumps to Borea in March 2025.", "detail"),
+        ("In 2025, Acme sold 40 percent of its pumps to Borea in Norway.", "detail"),
+        ("Acme sold 40 percent of its pumps", None),
+        ("Acme sold 40 percent of its industrial pumps to Borea.", None),
+        ("It is a myth that Acme sold 40 percent of its pumps to Borea.", None),
+        ("Critics refuted that Acme sold 40 percent of its pumps to Borea.", None),
+        ("Acme rarely sold 40 percent of its pumps to Borea.", None),
+        ("Acme sold 40 percent of its pumps to Borea in theory.", None),
+        ("Acme sold <40 percent of its pumps to Borea.", None),
+        ("Acme sold 40 of its pumps to Borea.", None),
         ("Acme sold 45 percent of its pumps to Borea.", None),
         ("Acme sold 40.5 percent of its pumps to Borea.", None),
         ("Acme sold nearly 40 percent of its pumps to Borea.", None),
@@ -25,7 +33,7 @@ PAGE = "---\ntitle: Pumps\n---\n# Pumps\n\n## Uses\n\nOld.\n\n### Homes\n\nOlder
         ("Borea sold 40 percent of its pumps to Acme.", None),
     ],
 )
-def test_a_changed_number_or_a_negation_is_another_claim(other, expected):
+def test_wordings_merge_only_when_they_say_the_same(other, expected):
     assert relation(CLAIM, other) == expected
 
 
@@ -33,12 +41,17 @@ def test_the_fingerprint_ignores_case_and_spacing_only():
     assert fingerprint(" The Lab ", "A  b") == fingerprint("the lab", "a b") != fingerprint("the lab", "a b.")
 
 
-def test_a_quote_is_found_despite_punctuation_but_not_despite_a_number():
-    text = "well, prices rose 3.5 percent last year"
-    assert text[slice(*find_quote("Prices rose, 3.5 percent", text))] == "prices rose 3.5 percent"
-    assert [
-        find_quote(q, text) for q in ("prices rose 35 percent", "well prices rose 3", "5 percent last year", "rose")
-    ] == [None] * 4
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("Pluto is a planet.", "Pluto was a planet."),
+        ("A few pumps failed.", "Few pumps failed."),
+        ("Sales rose 5% in 2024.", "Sales rose 5% in 2025."),
+        ("The drug is legal.", "The drug is legal in Norway."),
+    ],
+)
+def test_when_unsure_both_are_kept(one, other):
+    assert relation(one, other) is relation(other, one) is None
 
 
 def test_a_splice_leaves_the_rest_of_the_page_alone():
