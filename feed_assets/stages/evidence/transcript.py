@@ -27,6 +27,8 @@ class Transcript:
     channel_id: str | None = None
     url: str | None = None
     language: str = "en"
+    text_hash: str | None = None
+    observation_id: str | None = None
 
     @property
     def text(self) -> str:
@@ -149,7 +151,7 @@ def load_transcripts(db: Session, video_ids: Iterable[str]) -> dict[str, Transcr
     videos = db.rows(
         f"""
         select video_id, title, channels.name as channel, published_at::date as published_on, videos.channel_id,
-            videos.url, transcripts.language
+            videos.url, transcripts.language, text_hash, transcripts.observation_id
         from videos join transcripts using (video_id) left join channels on channels.channel_id = videos.channel_id
         where {these}
         """
