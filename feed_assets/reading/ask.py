@@ -1,26 +1,29 @@
 """Answers drawn from retrieved passages, in which every statement has a citation that checks out."""
 
 import re
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from pydantic import BaseModel
-
-from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.settings.models import Model
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
-from feed_assets.services.chat import Chat, Prompt, Unanswered
-from feed_assets.sources.connectors import link_at
+from feed_assets.services.chat import Prompt, Unanswered
+from feed_assets.stages.evidence.check import Flaw, Objection, Statement
+from feed_assets.stages.evidence.cited import HOW_TO_CITE, CitedAnswer, checked_statements
+from feed_assets.stages.evidence.transcript import Passage, Transcript, load_transcripts
 from feed_assets.stages.index.search import Hit
-from feed_assets.stages.transcripts.quotes import find_quote
 from feed_assets.stages.transcripts.timeline import Timeline
-from feed_assets.store.session import Session, grouped, one_of
+from feed_assets.store.session import Session, one_of
 
 PASSAGES_TO_READ = 10
-# Hits are short, so each is read with this many passages on either side.
-CONTEXT_PASSAGES = 2
+# Hits are short, so each is read with this much on either side.
+CONTEXT_CHARACTERS = 600
 NO_ANSWER = "The corpus has no answer to this."
+_INSTEAD = "These are the best passages, not an answer."
 
 
 @dataclass(frozen=True)
@@ -31,39 +34,29 @@ class Citation:
     start_s: float | None
     url: str | None
     text: str
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)
 class Answer:
-    """With no model, `kind` is `passages`, and the citations are the best passages."""
+    """`kind` is `passages` when there is no model, or nothing that it said can be shown. `text` then says why."""
 
     kind: Literal["answer", "no_answer", "passages"]
     text: str
     citations: list[Citation] = field(default_factory=list)
     dropped_count: int = 0
     biographies: dict[str, str] = field(default_factory=dict)
-
-
-class Support(BaseModel):
-    passage: int
-    quote: str
-
-
-class Statement(BaseModel):
-    text: str
-    support: list[Support]
-
-
-class CitedAnswer(BaseModel):
-    statements: list[Statement]
+    # How many statements were dropped for each reason.
+    dropped: dict[Flaw, int] = field(default_factory=dict)
+    # Set if the model failed.
+    fault: FaultKind | None = None
 
 
 PROMPT = Prompt(
     "ask",
     "ask",
-    "Answer the question from the numbered passages alone, in a few short statements. Back each statement with "
-    "the number of a passage and a quote of at least five words, copied exactly from it. Biographies are "
-    "background, not evidence. If the passages don't answer the question, give no statements.",
+    f"Answer the question from the numbered passages alone, in a few short statements. {HOW_TO_CITE} Biographies "
+    "are background, not evidence. If the passages don't answer the question, give no statements.",
     CitedAnswer,
     max_output_tokens=4096,
 )
@@ -75,61 +68,62 @@ def answer(workspace: Workspace, question: str, hits: list[Hit], with_biography:
     model = workspace.settings.models.of("ask")
     with workspace.store.published() as db:
         biographies = _biographies(db, hits) if with_biography else {}
-        contexts = _contexts(db, hits) if model else []
+        transcripts = load_transcripts(db, {hit.video_id for hit in hits}) if model else {}
     if model is None:
-        best = [Citation(n, h.video_id, h.title, h.start_s, h.url, h.text) for n, h in enumerate(hits, 1)]
-        return Answer(
-            "passages", "No model is set, so these are the best passages, not an answer.", best, 0, biographies
-        )
-    passages = [{"number": n, "title": hit.title, "text": text.text} for n, (hit, text, _) in enumerate(contexts, 1)]
-    data: Row = {"question": question, "passages": passages} | ({"biographies": biographies} if biographies else {})
+        found = _passages("No model is set, so these are the best passages, not an answer.", hits)
+    else:
+        data: Row = {"question": question} | ({"biographies": biographies} if biographies else {})
+        found = _by_model(workspace, model, data, hits, transcripts)
+    return replace(found, biographies=biographies)
+
+
+def cited_answer(kept: Sequence[Statement], dropped: Sequence[Objection]) -> Answer:
+    """Statements that passed their checks, as sentences with numbered citations."""
+    citations: dict[Passage, Citation] = {}
+    sentences = []
+    for statement in kept:
+        for quote in statement.quotes:
+            video = quote.transcript
+            where = (video.video_id, video.title or video.video_id, quote.start_s, quote.url)
+            citations.setdefault(quote, Citation(len(citations) + 1, *where, quote.text, quote.speaker))
+        marks = "".join(f"[{number}]" for number in sorted(citations[quote].number for quote in statement.quotes))
+        sentences.append(f"{statement.text} {marks}")
+    counts = dict(Counter(objection.flaw for objection in dropped))
+    return Answer("answer", " ".join(sentences), list(citations.values()), len(dropped), dropped=counts)
+
+
+def _by_model(
+    workspace: Workspace, model: Model, data: Row, hits: list[Hit], transcripts: dict[str, Transcript]
+) -> Answer:
+    passages = [_around(hit, transcripts.get(hit.video_id)) for hit in hits]
     try:
-        reply = (
-            Run.for_reading(workspace).shared(Chat).ask(model, PROMPT, data, None, sorted({h.video_id for h in hits}))
-        )
+        kept, dropped = checked_statements(Run.for_reading(workspace), model, PROMPT, data, passages)
     except Unanswered as error:
-        raise FeedError(f"{model.model} gave no usable answer ({error})") from error
-    sentences, citations = _checked(reply, contexts)
-    dropped_count = len(reply.statements) - len(sentences)
-    return Answer(
-        "answer" if sentences else "no_answer", " ".join(sentences) or NO_ANSWER, citations, dropped_count, biographies
-    )
+        return replace(_passages(f"{model.model} gave no usable answer: {error}. {_INSTEAD}", hits), fault=error.kind)
+    checked = cited_answer(kept, dropped)
+    if kept:
+        return checked
+    if not dropped:
+        return Answer("no_answer", NO_ANSWER)
+    reasons = "; ".join(dict.fromkeys(objection.reason for objection in dropped))
+    shown = _passages(f"The model answered, but no statement passed its checks: {reasons}. {_INSTEAD}", hits)
+    return replace(shown, dropped_count=checked.dropped_count, dropped=checked.dropped)
 
 
-def _checked(reply: CitedAnswer, contexts: list[tuple[Hit, Timeline, str | None]]) -> tuple[list[str], list[Citation]]:
-    """Statements whose quotes are really in the passages that they cite."""
-    sentences: list[str] = []
-    citations: dict[tuple[int, tuple[int, int]], Citation] = {}
-    for statement in reply.statements:
-        numbers = set()
-        for support in statement.support:
-            if not 1 <= support.passage <= len(contexts):
-                continue
-            hit, timeline, url = contexts[support.passage - 1]
-            if span := find_quote(support.quote, timeline.text):
-                start_s, quote = timeline.time_at(span[0]), timeline.text[slice(*span)]
-                new = Citation(len(citations) + 1, hit.video_id, hit.title, start_s, link_at(url, start_s), quote)
-                numbers.add(citations.setdefault((support.passage, span), new).number)
-        if numbers:
-            # A number that the model wrote itself would pass for a checked citation.
-            text = re.sub(r" ?\[\d+\]", "", statement.text).strip()
-            sentences.append(f"{text} {''.join(f'[{number}]' for number in sorted(numbers))}")
-    return sentences, list(citations.values())
+def _passages(text: str, hits: list[Hit]) -> Answer:
+    best = [Citation(n, hit.video_id, hit.title, hit.start_s, hit.url, hit.text) for n, hit in enumerate(hits, 1)]
+    return Answer("passages", text, best)
 
 
-def _contexts(db: Session, hits: list[Hit]) -> list[tuple[Hit, Timeline, str | None]]:
-    these = one_of("video_id", {hit.video_id for hit in hits})
-    passages = grouped(db.rows(f"from passages where {these} order by position"), "video_id")
-    urls = db.pairs(f"select video_id, url from videos where {these}")
-    contexts = []
-    for hit in hits:
-        rows = passages[hit.video_id]
-        at = next((n for n, row in enumerate(rows) if (row["start_s"], row["text"]) == (hit.start_s, hit.text)), None)
-        own: list[Row] = [{"text": hit.text, "start_s": hit.start_s, "end_s": hit.end_s}]
-        around = own if at is None else rows[max(0, at - CONTEXT_PASSAGES) : at + CONTEXT_PASSAGES + 1]
-        timeline = Timeline.of(*([row[key] for row in around] for key in ("text", "start_s", "end_s")))
-        contexts.append((hit, timeline, urls.get(hit.video_id)))
-    return contexts
+def _around(hit: Hit, transcript: Transcript | None) -> Passage:
+    """A hit on a title or description stands alone."""
+    if transcript and (starts := [found.start() for found in re.finditer(re.escape(hit.text), transcript.text)]):
+        start = min(starts, key=lambda at: abs((transcript.timeline.time_at(at) or 0) - (hit.start_s or 0)))
+        return Passage(transcript, start, start + len(hit.text)).widened(CONTEXT_CHARACTERS)
+    timeline = Timeline.of([hit.text], [hit.start_s], [hit.end_s])
+    if transcript:
+        return replace(transcript, timeline=timeline, speakers=[None]).whole
+    return Transcript(hit.video_id, timeline, [None], hit.title, url=hit.url).whole
 
 
 def _biographies(db: Session, hits: list[Hit]) -> dict[str, str]:

@@ -5,7 +5,7 @@ import math
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Generic, TypeVar
@@ -21,6 +21,7 @@ from feed_assets.core.settings.prices import OPENAI_URL, SHUTDOWNS
 from feed_assets.core.values import Row, digest, now, to_json
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
+from feed_assets.services.bounds import with_shorter_lists, without_bounds
 from feed_assets.services.embedding.tokens import CEILING_FACTOR, forecast_tokens
 from feed_assets.services.ledger import Purchase
 from feed_assets.services.openai_calls import RequestRejected, billed, openai_client, provider_name
@@ -39,7 +40,7 @@ class Unanswered(Exception):
     """The model was reached but gave nothing usable. `kind` is refusal, cut_off, invalid or rejected."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
-        super().__init__(f"{kind}: {detail}")
+        super().__init__(detail)
         self.kind = kind
 
 
@@ -51,6 +52,8 @@ class Prompt(Generic[Reply]):
     reply: type[Reply]
     max_output_tokens: int
     typical_output_tokens: int = 300
+    # How much of their bounds the reply's lists may use.
+    list_share: float = 1
 
     def forecast(self, model: Model | None, jobs: Sequence[Job]) -> Cost | None:
         """For reading each job's transcript, window by window. None if it is free."""
@@ -85,7 +88,7 @@ class Chat:
     ) -> Reply:
         """Raises `Unanswered`, or `Halt` when the server, the gate or a cap stands in the way."""
         limit = min(prompt.max_output_tokens, model.max_output_tokens)
-        key = digest(model.model, prompt.instructions, _schema(prompt.reply), data)
+        key = question_key(model, prompt, data)
         with self._asking[key]:
             with self._run.store.transaction() as db:
                 stored = db.rows("from model_replies where input_hash = $key", key=key)
@@ -93,40 +96,19 @@ class Chat:
             if not stored or (stored[0]["outcome"] == FaultKind.CUT_OFF and stored[0]["token_limit"] < limit):
                 about = {"input_hash": key, "task": prompt.task, "channel_id": channel_id, "video_ids": list(video_ids)}
                 stored = [self._call(model, prompt, data, about | {"token_limit": limit})]
-        if stored[0]["outcome"] != "ok":
-            raise Unanswered(FaultKind(stored[0]["outcome"]), stored[0]["content"][:200] or "the reply is empty")
-        return _parsed(prompt.reply, stored[0]["content"])
-
-    def read(
-        self, model: Model, prompt: Prompt[Reply], text: str, data: Row, channel_id: str | None, video_id: str
-    ) -> Iterator[Reply]:
-        """A reply for each window of a transcript. A window whose reply is cut off is read in halves."""
-
-        def replies(part: str, size: int, splits_left: int) -> Iterator[Reply]:
-            for window in windows(part, size):
-                try:
-                    yield self.ask(model, prompt, data | {"transcript": window}, channel_id, [video_id])
-                except Unanswered as error:
-                    if (
-                        error.kind not in (FaultKind.CUT_OFF, FaultKind.REJECTED)
-                        or not splits_left
-                        or len(window) < 200
-                    ):
-                        raise
-                    yield from replies(window, len(window) * 6 // 10, splits_left - 1)
-
-        return replies(text, model.window_characters, 2)
+        return stored_reply(prompt, stored[0]["outcome"], stored[0]["content"])
 
     def _call(self, model: Model, prompt: Prompt[Reply], data: Row, row: Row) -> Row:
         url, client = self._server(model)
         name, (price_in, price_out) = model.model or "", model.price(url)
+        schema = with_shorter_lists(_schema(prompt.reply), prompt.list_share)
         request: Row = {
             "model": name,
             "messages": [
                 {"role": "system", "content": f"{prompt.instructions}\n\n{_DATA_RULE}"},
                 {"role": "user", "content": to_json(data)},
             ],
-            "response_format": {"type": "json_schema", "json_schema": _schema(prompt.reply)},
+            "response_format": {"type": "json_schema", "json_schema": schema},
             "max_completion_tokens": row["token_limit"],
         } | ({} if model.temperature is None else {"temperature": model.temperature})
 
@@ -186,13 +168,20 @@ def first_that_answers(model: Model) -> tuple[str, Any]:
     raise Halt(FaultKind.OUTAGE, f"none of these servers answers: {', '.join(model.urls)}")
 
 
-def windows(text: str, size: int) -> Iterator[str]:
-    """Windows of even length that overlap a little, so that no sentence is lost at a seam."""
-    overlap = min(400, size // 10)
-    count = max(1, math.ceil((len(text) - overlap) / (size - overlap)))
-    step = math.ceil((len(text) - overlap) / count)
-    for number in range(count):
-        yield text[number * step : (number + 1) * step + overlap] if count > 1 else text
+def question_key(model: Model, prompt: Prompt[Reply], data: Row) -> str:
+    return digest(model.model, prompt.instructions, without_bounds(_schema(prompt.reply)), data)
+
+
+def stored_reply(prompt: Prompt[Reply], outcome: str, content: str) -> Reply:
+    """A row of `model_replies`, which raises `Unanswered` unless it is usable."""
+    if outcome == "ok":
+        return _parsed(prompt.reply, content)
+    sentences = {
+        FaultKind.REFUSAL: f"the model refused: {content[:200]}",
+        FaultKind.CUT_OFF: "the model's reply was cut off; raise models.max_output_tokens, or the server's context",
+        FaultKind.INVALID: "the model's reply is empty or not in the form asked for; it is in model_replies",
+    }
+    raise Unanswered(FaultKind(outcome), sentences[FaultKind(outcome)])
 
 
 @cache

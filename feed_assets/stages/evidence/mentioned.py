@@ -3,11 +3,11 @@
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cached_property
 from itertools import pairwise
 
-from feed_assets.services.vocabulary import load_vocabulary
+from feed_assets.services.vocabulary import Vocabulary, load_vocabulary
 from feed_assets.stages.evidence.likeness import likeness, sound_of, spelling_likeness
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, plain_words, words_in
@@ -29,7 +29,8 @@ _OTHER_NAMES = [
 ]
 _OF_A_PLACE = re.compile(r"(\w{4,}?)(?:ians?|ans?|ese|ish|i)")
 _NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
-_LONGEST_NAME_WORDS = 6
+_LONGEST_NAME_WORDS = 12
+_AFTER_HEADING = ". "
 
 
 def names_in(statement: str) -> list[str]:
@@ -59,13 +60,16 @@ def _is_of_place(adjective: str, place: str) -> bool:
 
 class Mentioned:
     def __init__(self, text: str, heading: str, language: str) -> None:
-        self._text, self._language = f"{heading}. {text}", language
+        self._text, self._language = heading + _AFTER_HEADING + text, language
         self._heading_end = len(heading)
         self._words = [word for word in words_in(self._text) if word.plain not in FILLERS]
         self._places: dict[str, list[int]] = defaultdict(list)
         for at, word in enumerate(self._words):
             self._places[word.plain].append(at)
-        self._vocabulary = load_vocabulary()
+
+    @cached_property
+    def _vocabulary(self) -> Vocabulary:
+        return load_vocabulary()
 
     def has_name(self, name: str, nearby: Collection[str] = ()) -> bool:
         """Among the words `nearby`, a worse mishearing will do."""
@@ -90,6 +94,17 @@ class Mentioned:
         else:
             is_whole = all(any(map(self._is_capitalized, found[word])) for word in words)
         return is_whole or (len(words) == 2 and self._is_completed(found[words[0]], found[words[-1]]))
+
+    def places(self, phrase: str) -> list[tuple[int, int]]:
+        """Where in the transcript these very words are said, whatever their case, spacing and punctuation."""
+        letters = "".join(word for word in plain_words(phrase) if word not in FILLERS)
+        shift = self._heading_end + len(_AFTER_HEADING)
+        runs = ((self._words[first], self._words[last]) for first, last in self._runs(letters, frozenset()))
+        spans = [(first.start - shift, last.end - shift) for first, last in runs if first.start >= shift]
+        # "WHO" and "US" are not every "who" and "us".
+        if letters in FUNCTION_WORDS:
+            return [(start, end) for start, end in spans if self._text[shift + start : shift + end].isupper()]
+        return sorted(spans)
 
     def has_numbered_name(self, word: str, value: float) -> bool:
         """Such as Apollo 11 or 51 Pegasi."""
@@ -138,18 +153,21 @@ class Mentioned:
         ]
 
     def _has_run(self, letters: str) -> bool:
-        """Whether some words in a row spell this, small words aside."""
+        return any(self._runs(letters, FUNCTION_WORDS))
+
+    def _runs(self, letters: str, skipped: frozenset[str]) -> Iterator[tuple[int, int]]:
+        """The first and last of each run of words that spells this."""
         starts = [at for size in range(1, len(letters) + 1) for at in self._places.get(letters[:size], ())]
         for start in starts:
             rest = letters
-            for word in self._words[start : start + _LONGEST_NAME_WORDS]:
+            for at, word in enumerate(self._words[start : start + _LONGEST_NAME_WORDS], start):
                 if rest.startswith(word.plain):
                     rest = rest.removeprefix(word.plain)
-                elif word.plain not in FUNCTION_WORDS:
+                elif word.plain not in skipped:
                     break
                 if not rest:
-                    return True
-        return False
+                    yield start, at
+                    break
 
     def _has_abbreviation(self, name: str, words: list[str]) -> bool:
         """WHO for World Health Organization, or the other way round."""

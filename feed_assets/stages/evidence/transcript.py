@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
 
-from feed_assets.core.values import Row, link_at
+from feed_assets.core.values import Row
+from feed_assets.sources.connectors import link_at
 from feed_assets.stages.evidence.mentioned import Mentioned
 from feed_assets.stages.evidence.quotes import QuoteFinder
 from feed_assets.stages.transcripts.timeline import Timeline, load_timelines

@@ -2,25 +2,35 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from itertools import pairwise
+from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
 from feed_assets.core.settings.models import Model
 from feed_assets.engine.run import Run
-from feed_assets.services.chat import Chat, Prompt
+from feed_assets.services.bounds import characters, entries
+from feed_assets.services.chat import Prompt
+from feed_assets.stages.evidence.likeness import likeness
+from feed_assets.stages.evidence.quantities import quantities_in
+from feed_assets.stages.evidence.reading import read_transcript
+from feed_assets.stages.evidence.transcript import Transcript, load_transcripts
+from feed_assets.stages.evidence.words import FUNCTION_WORDS, plain_words
 from feed_assets.stages.names.keyless import Rules as Rules
 from feed_assets.stages.names.mentions import Mention
+from feed_assets.store.tables.readings import REJECTED_NAMES
+
+_LEAST_LIKENESS = 0.62
 
 
 class FoundName(BaseModel):
-    name: str
-    said_as: str
+    name: Annotated[str, characters(80)]
+    said_as: Annotated[str, characters(80)]
     kind: Literal["person", "organization", "product", "place", "concept"]
 
 
 class NamesFound(BaseModel):
-    names: list[FoundName]
+    names: Annotated[list[FoundName], entries(150)]
 
 
 PROMPT = Prompt(
@@ -28,22 +38,56 @@ PROMPT = Prompt(
     "entities",
     "List the people, organizations, products, places and named concepts that the transcript mentions, each "
     "once. `name` is the proper spelling, and `said_as` is the exact words of the transcript, which may be in "
-    "lower case or misheard. List nothing that isn't mentioned.",
+    "lower case or misheard. The title, channel and speakers are there to help you spell. List nothing that isn't "
+    "spoken of: a speaker's label at the start of a line is no mention.",
     NamesFound,
-    max_output_tokens=4096,
+    max_output_tokens=8192,
     typical_output_tokens=600,
 )
 
 
 def by_model(run: Run, model: Model, channel_id: str, video_id: str, text: str) -> Iterator[Mention]:
-    """Only names that the text supports: the words are there, and the spelling is a plain repair of them."""
-    from difflib import SequenceMatcher
+    with run.store.transaction() as db:
+        transcript = load_transcripts(db, [video_id])[video_id]
+    return iter(names_by_model(run, model, transcript))
 
-    for reply in run.shared(Chat).read(model, PROMPT, text, {}, channel_id, video_id):
-        for found in reply.names:
-            name, said_as = " ".join(found.name.split()), " ".join(found.said_as.split())
-            is_repair = SequenceMatcher(None, name.lower(), said_as.lower()).ratio() >= 0.7
-            for form in filter(None, {name, said_as} if is_repair else {name}):
-                # Only Latin letters mark a word's edge, since Chinese and Japanese have no spaces.
-                for match in re.finditer(rf"(?<![a-z0-9]){re.escape(form)}(?![a-z0-9])", text, re.IGNORECASE):
-                    yield Mention(match.start(), match[0], name, found.kind, model.model or "")
+
+def names_by_model(run: Run, model: Model, transcript: Transcript) -> list[Mention]:
+    """Only names that the transcript supports. The others go in `rejected_names`. Raises `Unanswered`."""
+    replies = read_transcript(run, model, PROMPT, transcript, {}).replies
+    mentions: dict[tuple[str, int], Mention] = {}
+    reasons: dict[str, str] = {}
+    for found in (found for reply in replies for found in reply.names):
+        name, said_as = " ".join(found.name.split()), " ".join(found.said_as.split())
+        as_said = transcript.mentioned.places(said_as)
+        spans = transcript.mentioned.places(name)
+        if as_said and _is_spelling_of(name, said_as):
+            spans += [span for span in as_said if not any(span[0] < end and start < span[1] for start, end in spans)]
+        for start, end in spans:
+            mentions[name, start] = Mention(start, transcript.text[start:end], name, found.kind, model.model or "")
+        if not spans and name:
+            problem = "is too unlike it" if as_said else "is not in the transcript"
+            reasons[name] = f"“{said_as}”, given as its wording, {problem}"
+    video = {"video_id": transcript.video_id, "channel_id": transcript.channel_id}
+    kept = {name for name, _ in mentions}
+    rejected = [video | {"name": name, "reason": reason} for name, reason in reasons.items() if name not in kept]
+    with run.store.transaction() as db:
+        db.delete(REJECTED_NAMES, "video_id", [transcript.video_id])
+        db.insert(REJECTED_NAMES, rejected)
+    return list(mentions.values())
+
+
+def _is_spelling_of(name: str, said_as: str) -> bool:
+    """Whether the words said are the name misheard, a part of it or its initials, with no other number."""
+    numbers = [{quantity.value for quantity in quantities_in(text)} for text in (name, said_as)]
+    digits = [re.sub(r"\D", "", text) for text in (name, said_as)]
+    if all(numbers) and numbers[0].isdisjoint(numbers[1]) and digits[0] != digits[1]:
+        return False
+    return any(likeness(own, said) >= _LEAST_LIKENESS for own in _forms(name) for said in _forms(said_as))
+
+
+def _forms(name: str) -> list[str]:
+    words = [word for word in plain_words(name) if word not in FUNCTION_WORDS and not word.isdigit()]
+    initials = "".join(word[0] for word in words)
+    pairs = [first + second for first, second in pairwise(words)]
+    return [form for form in (*words, *pairs, "".join(words), initials) if len(form) > 1]

@@ -20,6 +20,8 @@ CLAIM_EVIDENCE = Table(
         Column("quote", "VARCHAR", "The transcript's own words"),
         START_S,
         Column("url", "VARCHAR", "A link to the quote"),
+        Column("speaker", "VARCHAR", "Who says the quote, where the transcript tells"),
+        Column("is_confirmed", "BOOLEAN", "A model ruled that the passage supports it; false if none was asked"),
     ),
 )
 
@@ -33,6 +35,21 @@ REJECTED_CLAIMS = Table(
         FINGERPRINT,
         Column("claim", "VARCHAR", "What was offered"),
         Column("reason", "VARCHAR", "Why it was not kept"),
+        Column("reason_code", "VARCHAR", "The same as a code, such as number_not_said; docs/claims.md lists them"),
+        Column("quote", "VARCHAR", "The quote that was offered"),
+    ),
+)
+
+CLAIM_RULINGS = Table(
+    "claim_rulings",
+    "One row per claim and quote on which a model has ruled, so that it is asked once.",
+    ("video_id", "statement_hash"),
+    (
+        VIDEO_ID,
+        CHANNEL_ID,
+        Column("statement_hash", "VARCHAR", "A hash of the claim, source and quote, as the model gave them"),
+        Column("is_supported", "BOOLEAN", "Whether the passage supports the claim"),
+        Column("model", "VARCHAR", "Who ruled"),
     ),
 )
 
