@@ -24,6 +24,10 @@ def api_error(status, code):
     return Reply({"error": {"message": code, "type": code, "code": code}}, status, {"retry-after": "0"})
 
 
+def agreeing(data):
+    return {"rulings": [{"statement": statement["number"], "is_supported": True} for statement in data["statements"]]}
+
+
 def bag_of_words(text, dimensions):
     vector = np.zeros(dimensions, np.float32)
     for word in re.findall(r"\w+", text.lower()):
@@ -64,7 +68,8 @@ class ModelServer(StandIn):
 
     def _chat(self, body):
         question = body["messages"][-1]["content"]
-        reply = self.replies[body["response_format"]["json_schema"]["name"]](json.loads(question))
+        replies = {"Rulings": agreeing} | self.replies
+        reply = replies[body["response_format"]["json_schema"]["name"]](json.loads(question))
         if isinstance(reply, Reply) or reply is DROP:
             return reply
         message = reply if isinstance(reply, Message) else Message(json.dumps(reply))

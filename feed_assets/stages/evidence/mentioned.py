@@ -145,7 +145,9 @@ class Mentioned:
         if len(word) < 4:
             return []
         alike = [said for said in nearby if sound_of(said)[:1] == sound_of(word)[:1] and said.isalpha()]
-        odd = [said for said in alike if not self._vocabulary.is_listed(said) and not self._vocabulary.is_ordinary(said)]
+        odd = [
+            said for said in alike if not self._vocabulary.is_listed(said) and not self._vocabulary.is_ordinary(said)
+        ]
         pairs = [(one.plain, two.plain) for one, two in pairwise(self._words) if one.plain in alike]
         least = 0.8 if self._vocabulary.is_listed(word) else 0.7
         return [said for said in odd if likeness(word, said) >= least] + [

@@ -1,7 +1,7 @@
 """A transcript's strength in each voice, keyless or by a model."""
 
 import re
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
@@ -10,8 +10,11 @@ from feed_assets.core.settings.embedding import Embedding
 from feed_assets.core.settings.models import Model
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
-from feed_assets.services.chat import Chat, Prompt
+from feed_assets.services.bounds import characters, entries
+from feed_assets.services.chat import Prompt
 from feed_assets.services.embedding.embedder import Embedder, Text
+from feed_assets.stages.evidence.reading import read_transcript
+from feed_assets.stages.evidence.transcript import load_transcripts
 
 KEYLESS_SCORER = "embeddings"
 SAMPLES = 10
@@ -52,12 +55,12 @@ def by_embeddings(run: Run, video: Row) -> Scores:
 
 
 class VoiceStrength(BaseModel):
-    name: str
+    name: Annotated[str, characters(120)]
     strength: float
 
 
 class VoicesHeard(BaseModel):
-    voices: list[VoiceStrength]
+    voices: Annotated[list[VoiceStrength], entries(100)]
     fidelity: float
 
 
@@ -77,7 +80,13 @@ PROMPT = Prompt(
 def by_model(run: Run, model: Model, video: Row) -> Scores:
     voices = run.settings.lens.voices
     data = {"voices": [voice.model_dump(exclude={"weight"}) for voice in voices]}
-    replies = list(run.shared(Chat).read(model, PROMPT, video["text"], data, video["channel_id"], video["video_id"]))
+    with run.store.transaction() as db:
+        transcript = load_transcripts(db, [video["video_id"]])[video["video_id"]]
+
+    def rates_every_voice(reply: VoicesHeard) -> bool:
+        return {voice.name.casefold() for voice in voices} <= {voice.name.casefold() for voice in reply.voices}
+
+    replies = read_transcript(run, model, PROMPT, transcript, data, fits_brief=rates_every_voice).replies
     heard = [(v.name.casefold(), v.strength) for reply in replies for v in reply.voices]
     # A voice that leads one part of a long video makes the video worth keeping.
     strengths = {v.name: _share(max([s for n, s in heard if n == v.name.casefold()], default=0)) for v in voices}

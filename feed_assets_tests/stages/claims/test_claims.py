@@ -257,7 +257,7 @@ def test_each_limit_and_option_has_its_effect(feed, podcast, tmp_path):
     assert feed.column("select status from episode_status order by video_id") == ["processed", "pending", "processed"]
     feed.configure(claims={"max_assertions_per_episode": 15, "quality_threshold": 0.95})
     feed("claims", "--backlog")
-    assert (len(podcast.questions()), feed("promote", "--dry-run", "--json").json) == (3, [])
+    assert (len(podcast.questions("ClaimsFound")), feed("promote", "--dry-run", "--json").json) == (3, [])
 
     feed.configure(
         claims={"quality_threshold": 0.85},
@@ -265,7 +265,7 @@ def test_each_limit_and_option_has_its_effect(feed, podcast, tmp_path):
     )
     feed("claims")
     feed("claims", "--reprocess", "--video", "episode0002")
-    assert len(podcast.questions()) == 4
+    assert len(podcast.questions("ClaimsFound")) == 4
     assert len(feed("promote", "--limit", 1, "--json").json) == 1
     assert "curated" in feed("promote", "--proposals-dir", "ontology/proposals", status=1).err
 

@@ -28,7 +28,10 @@ def found(quote, text=SAID):
         ("I do not think the new ovens were worth", "I don't think that the new ovens were really worth"),
         ("think that the new ovens", "don't think that the new ovens"),
         ("It took 19 days to fit them", "It took 18, sorry, 19 days to fit them"),
-        ("The flour comes from a mill … near the river", "The flour comes from a mill called Moo Lan Vert near the river"),
+        (
+            "The flour comes from a mill … near the river",
+            "The flour comes from a mill called Moo Lan Vert near the river",
+        ),
     ],
 )
 def test_a_tidied_quote_gives_the_words_that_were_said(quote, said):
