@@ -217,7 +217,7 @@ def test_answers_keep_only_citations_that_check_out(feed, archive, model):
     assert answer["citations"][0]["url"] == "https://www.youtube.com/watch?v=-starter001&t=144s"
     assert feed("ask", question, "--json").json == answer
     assert len(model.questions("CitedAnswer")) == 1
-    assert feed.value("select charged_usd from spend where stage = 'ask'") > 0
+    assert feed.value("select count(*) from spend where stage = 'ask' and charged_usd > 0") == 2
 
     model.replies["CitedAnswer"] = lambda data: {"statements": []}
     assert "no answer" in feed("ask", "Who won the cup?").out

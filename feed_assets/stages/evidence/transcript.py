@@ -152,16 +152,15 @@ def load_transcripts(db: Session, video_ids: Iterable[str]) -> dict[str, Transcr
     videos = db.rows(
         f"""
         select video_id, title, channels.name as channel, published_at::date as published_on, videos.channel_id,
-            videos.url, transcripts.language, text_hash, transcripts.observation_id
+            videos.url, text_hash, transcripts.observation_id,
+            lower(regexp_extract(coalesce(transcripts.language, 'en'), '^[A-Za-z]*')) as language
         from videos join transcripts using (video_id) left join channels on channels.channel_id = videos.channel_id
         where {these}
         """
     )
     return {
         video["video_id"]: Transcript(
-            timeline=timelines[video["video_id"]],
-            speakers=speakers[video["video_id"]],
-            **video | {"language": re.split("[-_]", video["language"] or "en")[0].lower()},
+            timeline=timelines[video["video_id"]], speakers=speakers[video["video_id"]], **video
         )
         for video in videos
         if video["video_id"] in timelines
