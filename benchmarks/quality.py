@@ -1,8 +1,6 @@
-"""Keyless names against their labels, and the keyless gate on real channels' titles."""
+"""The keyless gate on real channels' titles."""
 
-import json
 from collections import Counter, defaultdict
-from pathlib import Path
 
 from benchmarks.harness import Bench, feed
 from feed_assets import Warehouse
@@ -40,22 +38,7 @@ UNRELATED = (
 
 
 def run(bench: Bench) -> None:
-    _names(bench)
     _gate(bench)
-
-
-def _names(bench: Bench) -> None:
-    labelled = map(json.loads, (bench.data / "names" / "names.jsonl").read_text().splitlines())
-    expected = {(row["video_id"], name["name"].casefold()) for row in labelled for name in row["names"]}
-    for case in ("as written", "lower-cased"):
-        folder = bench.folder("names")
-        for path in (bench.data / "names" / "archive").glob("*/*"):
-            is_lowered = case == "lower-cased" and path.suffix == ".vtt"
-            Path(folder, path.name).write_text(path.read_text().lower() if is_lowered else path.read_text())
-        feed(folder, "run", ".")
-        rows = Warehouse(folder / "warehouse").sql("select video_id, name from entities").rows()
-        found = {(video_id, name.casefold()) for video_id, name in rows}
-        bench.report(f"names/F1 {case}", 2 * len(found & expected) / (len(found) + len(expected)))
 
 
 def titles_by_channel(bench: Bench) -> dict[str, list[str]]:

@@ -26,8 +26,12 @@ def say_channels(channels: list[Row], is_whole: bool = False) -> None:
             # What merely waits on an earlier stage would only repeat that stage's reason.
             if progress["status"] in (Status.PARTIAL, Status.BLOCKED) and progress["reason_code"] not in INHERITED:
                 say(f"{channel['name']}: {stage} is {progress['status']}: {progress['reason']}")
+        if channel["quarantined"]:
+            say(f"{channel['name']}: {channel['quarantined']} of {channel['transcripts']} transcripts are quarantined")
     if len(shown) < len(channels):
         say(f"And {len(channels) - len(shown)} more channels; `feed status` lists them all.")
+    if quarantined := sum(channel["quarantined"] for channel in channels):
+        say(f"In quarantine: {quarantined}. Search with --include-quarantined, or `feed release VIDEO`.")
 
 
 def say_verdict(verdict: Row) -> None:

@@ -12,11 +12,12 @@ def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> lis
     channels = db.rows(
         f"""
         select channel_id, name, coalesce(videos, 0) as videos, coalesce(transcripts, 0) as transcripts,
-            coalesce(words, 0)::bigint as words
+            coalesce(words, 0)::bigint as words, coalesce(quarantined, 0) as quarantined
         from channels
         left join (select channel_id, count(*) as videos from videos group by all) using (channel_id)
         left join (select channel_id, count(*) as transcripts, sum(word_count) as words from transcripts group by all)
             using (channel_id)
+        left join (select channel_id, count(*) as quarantined from quarantine group by all) using (channel_id)
         where {these} order by transcripts desc, name, channel_id
         """
     )

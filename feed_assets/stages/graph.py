@@ -15,7 +15,7 @@ from feed_assets.stages.documents.stages import ChannelDocuments, VideoDocuments
 from feed_assets.stages.gate.stages import PreflightVerdicts
 from feed_assets.stages.index.stages import LancedbIndex, Passages
 from feed_assets.stages.links.stages import RelatedVideos
-from feed_assets.stages.names.stages import Entities
+from feed_assets.stages.names.stages import Entities, NameCandidates
 from feed_assets.stages.relevance.stages import Relevance
 from feed_assets.stages.rounds.stages import RoundArchive, RoundScorecards
 from feed_assets.stages.transcripts.fetching import CaptionTracks
@@ -35,6 +35,7 @@ def stages() -> Graph:
         Relevance(),
         Passages(),
         LancedbIndex(),
+        NameCandidates(),
         Entities(),
         Assertions(),
         Verifications(),

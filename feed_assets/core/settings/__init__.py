@@ -12,6 +12,7 @@ from feed_assets.core.settings.embedding import Embedding
 from feed_assets.core.settings.lens import Archive, Lens
 from feed_assets.core.settings.live import Apify, Gate, YouTube
 from feed_assets.core.settings.models import Models
+from feed_assets.core.settings.names import Names
 from feed_assets.core.settings.podcasts import as_settings
 from feed_assets.core.settings.section import Section
 from feed_assets.core.settings.transcripts import Transcripts
@@ -28,6 +29,7 @@ class Settings(Section):
     embedding: Embedding = Field(default_factory=Embedding)
     models: Models = Field(default_factory=Models)
     lens: Lens = Field(default_factory=Lens)
+    names: Names = Field(default_factory=Names)
     vault: Vault = Field(default_factory=Vault)
     archive: Archive = Field(default_factory=Archive)
     corpus: Corpus = Field(default_factory=Corpus)

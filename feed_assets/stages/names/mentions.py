@@ -24,9 +24,18 @@ class Mention(NamedTuple):
 
 @lru_cache(maxsize=65536)
 def name_key(name: str) -> str:
-    """Only spelling is merged. "Curie" and "Marie Curie" stay apart, as they may be two people."""
+    """The same for spellings that differ only in case, dots, hyphens, accents or a possessive."""
     plain = re.sub("[\u0300-\u036f.]", "", unicodedata.normalize("NFKD", name)).casefold()
     return " ".join(re.sub(r"^the |['’]s$|[-–]", " ", plain).split())
+
+
+def without_overlaps(mentions: Iterable[Mention]) -> list[Mention]:
+    """In order. Of two that overlap the earlier stays, then the longer, then the first given."""
+    kept: list[Mention] = []
+    for mention in sorted(mentions, key=lambda mention: (mention.offset, -len(mention.surface))):
+        if not kept or mention.offset >= kept[-1].offset + len(kept[-1].surface):
+            kept.append(mention)
+    return kept
 
 
 def entity_rows(mentions: Iterable[Mention], timeline: Timeline) -> list[Row]:

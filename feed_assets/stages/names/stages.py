@@ -1,19 +1,93 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import timedelta
 
-from feed_assets.core.concurrency import in_threads
+from feed_assets.core.concurrency import chunks, in_threads
+from feed_assets.core.settings.models import Model
 from feed_assets.core.values import Row, now
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome, Stage, ids
+from feed_assets.engine.stage import Item, Outcome, Stage, by_channel, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Unanswered
-from feed_assets.stages.names.extraction import PROMPT, Rules, by_model
-from feed_assets.stages.names.mentions import Mention, entity_rows
+from feed_assets.stages.names.candidates import candidate_rows, speaker_names
+from feed_assets.stages.names.extraction import PROMPT, by_model
+from feed_assets.stages.names.finding import Keyless
+from feed_assets.stages.names.likeness import has_model
+from feed_assets.stages.names.settling import Settler
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.transcripts.timeline import load_timelines
+from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.knowledge import ENTITIES
+from feed_assets.store.tables.names import NAME_CANDIDATES, NAME_CONTEXTS
+
+# A candidate's hash covers its transcript and document. A retry, once a download works, changes only `retry_at`.
+_CANDIDATES_DONE = """
+    select video_id, channel_id, concat(input_hash, retry_at is null) as candidates_hash
+    from work where stage = 'name_candidates' and state = 'done'
+"""
+# The channels whose evidence has changed since their names were judged.
+_UNJUDGED = f"""
+    select channel_id, bit_xor(md5_number(concat(video_id, candidates_hash)))::text as evidence_hash
+    from ({_CANDIDATES_DONE}) group by channel_id
+    except
+    select channel_id, evidence_hash from name_contexts
+"""
+# Each transcript with a line break in place of the space between two speakers, as a turn starts a sentence.
+_TEXTS_BY_TURN = """
+    with segments as (
+        select video_id, position, text,
+            speaker is distinct from lead(speaker) over (partition by video_id order by position) as ends_turn
+        from transcript_segments where {videos}
+    )
+    select video_id, string_agg(text || case when ends_turn then chr(10) else ' ' end, '' order by position)
+    from segments group by video_id
+"""
+_UNNAMED = f"""
+    select video_id, channel_id from ({_CANDIDATES_DONE})
+    where video_id not in (select item_id from work where stage = 'entities' and state = 'done')
+        and video_id not in (
+            select video_id from entities where extractor not in ('rules', 'learned', 'vocabulary', 'settings')
+        )
+"""
+
+
+class NameCandidates(Stage):
+    """Each video's possible names, with the evidence for them. `entities` weighs a whole channel's together."""
+
+    name = "name_candidates"
+    group = "knowledge"
+    deps = ("transcripts", "relevance", "video_documents")
+    tables = (NAME_CANDIDATES,)
+
+    def inputs(self, workspace: Workspace) -> str:
+        return """
+            select video_id as item_id, transcripts.channel_id,
+                concat(content_hash, video_documents.text_hash) as input_hash
+            from transcripts semi join active_videos using (video_id)
+            left join video_documents using (video_id)
+        """
+
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+        these = one_of("video_id", ids(items))
+        with run.store.transaction() as db:
+            texts = db.pairs(_TEXTS_BY_TURN.format(videos=these))
+            cased = set(db.column(f"select video_id from transcripts where is_cased and {these}"))
+            documents = db.pairs(f"select video_id, text from video_documents where {these}")
+            speakers = _speakers(db, ids(items))
+        keyless = run.shared(Keyless)
+        is_equipped = keyless.has_vocabulary and has_model()
+
+        def gather(item: Item) -> Outcome:
+            document, labels = documents.get(item.item_id) or "", speakers.get(item.item_id, [])
+            rows = candidate_rows(texts[item.item_id], item.item_id in cased, document, labels, keyless.vocabulary)
+            outcome = Outcome(item, {NAME_CANDIDATES: _of_video(item.item_id, item.channel_id, rows)})
+            if is_equipped:
+                return outcome
+            detail = "found by capitals alone, as a download failed"
+            return Outcome(item, outcome.rows, detail=detail, retry_at=now() + timedelta(days=1))
+
+        return in_threads(gather, items, 2)
 
 
 class Entities(Stage):
@@ -21,52 +95,112 @@ class Entities(Stage):
 
     name = "entities"
     group = "knowledge"
-    deps = ("transcripts", "relevance", "video_documents")
+    deps = ("transcripts", "relevance", "name_candidates")
     tables = (ENTITIES,)
+    version = 2
     gate = PREFLIGHT
 
     def inputs(self, workspace: Workspace) -> str:
-        # Cased transcripts go first, to teach the names that the others need.
-        return """
-            select video_id as item_id, channel_id, content_hash as input_hash, is_cased,
-                (not is_cased)::int as priority
+        is_keyless = not workspace.settings.models.of("names")
+        evidence = "candidates_hash, context_hash" if is_keyless else "null"
+        return f"""
+            select video_id as item_id, transcripts.channel_id, concat(content_hash, {evidence}) as input_hash,
+                candidates_hash is not null as has_candidates
             from transcripts semi join active_videos using (video_id)
+            left join ({_CANDIDATES_DONE}) as candidates using (video_id)
+            left join name_contexts using (video_id)
         """
 
     def ready(self, workspace: Workspace) -> str:
-        return once_scored(workspace) if workspace.settings.models.of("names") else "true"
+        return once_scored(workspace) if workspace.settings.models.of("names") else "has_candidates"
 
     def relevant_settings(self, workspace: Workspace) -> object:
         model = workspace.settings.models.of("names")
-        return model and model.model
+        return model and model.model, workspace.settings.names.model_dump()
+
+    def channels_needing_maintenance(self, workspace: Workspace, db: Session) -> Collection[str]:
+        return () if workspace.settings.models.of("names") else db.column(f"select channel_id from ({_UNJUDGED})")
+
+    def prepare(self, run: Run) -> None:
+        """A new video can change what others' names are. Their hashes then change, so they are done again."""
+        if run.settings.models.of("names"):
+            return
+        with run.store.transaction() as db:
+            unjudged = db.pairs(f"from ({_UNJUDGED}) where {_in_run(run)}")
+        for channel_id, evidence_hash in unjudged.items():
+            lexicon = run.shared(Keyless).lexicon(channel_id)
+            with run.store.transaction() as db:
+                channel = {"channel_id": channel_id, "evidence_hash": evidence_hash}
+                hashes = lexicon.context_hashes(db).items()
+                db.delete(NAME_CONTEXTS, "channel_id", [channel_id])
+                db.upsert(NAME_CONTEXTS, [channel | {"video_id": v, "context_hash": hashed} for v, hashed in hashes])
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-
-        model = run.settings.models.of("names")
-        with run.store.transaction() as db:
-            timelines = load_timelines(db, ids(items))
-
-        def rows(item: Item, mentions: Iterable[Mention]) -> list[Row]:
-            video = {"video_id": item.item_id, "channel_id": item.channel_id}
-            return [video | row for row in entity_rows(mentions, timelines[item.item_id])]
-
-        def ask(item: Item) -> Outcome:
-            assert model
-            try:
-                mentions = by_model(run, model, item.channel_id or "", item.item_id, timelines[item.item_id].text)
-                return Outcome(item, {ENTITIES: rows(item, mentions)})
-            except Unanswered as error:
-                return Outcome.failed(item, error.kind, str(error))
-
-        if model:
-            yield from in_threads(ask, items, model.concurrency)
+        if model := run.settings.models.of("names"):
+            yield from _named_by_model(run, model, items)
             return
-        rules = run.shared(Rules)
-        retry_at = None if rules.vocabulary.common else now() + timedelta(days=1)
-        for item in items:
-            mentions = rules.mentions(item.channel_id or "", timelines[item.item_id].text, item.row["is_cased"])
-            yield Outcome(item, {ENTITIES: rows(item, mentions)}, retry_at=retry_at)
+        for group in by_channel(items):
+            rows = _keyless_rows(run, group[0].channel_id or "", ids(group))
+            yield from (Outcome(item, {ENTITIES: rows[item.item_id]}) for item in group)
+
+    def finish(self, run: Run) -> None:
+        """A video that the model has not named, for whatever reason, has its keyless names meanwhile."""
+        with run.store.transaction() as db:
+            # No row of `work` stands for such names, so the engine wouldn't remove them.
+            left_over = db.column(
+                f"select distinct video_id from entities anti join ({self.inputs(run.workspace)}) "
+                f"on video_id = item_id where {_in_run(run)}"
+            )
+            db.delete(ENTITIES, "video_id", left_over)
+            unnamed = db.rows(f"{_UNNAMED} and {_in_run(run)}") if run.settings.models.of("names") else []
+        for channel_id, videos in grouped(unnamed, "channel_id").items():
+            for video_ids in chunks([video["video_id"] for video in videos], self.batch_size):
+                rows = _keyless_rows(run, channel_id, video_ids)
+                with run.store.transaction() as db:
+                    db.delete(ENTITIES, "video_id", video_ids)
+                    db.insert(ENTITIES, [row for video_id in video_ids for row in rows[video_id]])
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
-
         return PROMPT.forecast(workspace.settings.models.of("names"), jobs)
+
+
+def _keyless_rows(run: Run, channel_id: str, video_ids: Sequence[str]) -> dict[str, list[Row]]:
+    with run.store.transaction() as db:
+        timelines = load_timelines(db, video_ids)
+    found = run.shared(Keyless).find(channel_id, {video_id: timelines[video_id].text for video_id in video_ids})
+    return {
+        video_id: _of_video(video_id, channel_id, run.shared(Settler).rows(mentions, people, timelines[video_id]))
+        for video_id, (mentions, people) in found.items()
+    }
+
+
+def _named_by_model(run: Run, model: Model, items: Sequence[Item]) -> Iterator[Outcome]:
+    with run.store.transaction() as db:
+        timelines, speakers = load_timelines(db, ids(items)), _speakers(db, ids(items))
+
+    def ask(item: Item) -> Outcome:
+        timeline = timelines[item.item_id]
+        try:
+            mentions = list(by_model(run, model, item.channel_id or "", item.item_id, timeline.text))
+        except Unanswered as error:
+            return Outcome.failed(item, error.kind, str(error))
+        people = speaker_names(speakers.get(item.item_id, []), run.shared(Keyless).vocabulary)
+        rows = run.shared(Settler).rows(mentions, people, timeline)
+        return Outcome(item, {ENTITIES: _of_video(item.item_id, item.channel_id, rows)})
+
+    return in_threads(ask, items, model.concurrency)
+
+
+def _speakers(db: Session, video_ids: Sequence[str]) -> dict[str, list[str]]:
+    return db.pairs(
+        "select video_id, list(distinct speaker) from transcript_segments "
+        f"where speaker is not null and {one_of('video_id', video_ids)} group by video_id"
+    )
+
+
+def _of_video(video_id: str, channel_id: str | None, rows: Sequence[Row]) -> list[Row]:
+    return [{"video_id": video_id, "channel_id": channel_id} | row for row in rows]
+
+
+def _in_run(run: Run) -> str:
+    return "true" if run.channel_ids is None else one_of("channel_id", run.channel_ids)

@@ -17,7 +17,8 @@ from feed_assets.store.tables.live import ROUND_ARCHIVE, ROUND_SCORECARDS
 
 _SUMMARY = (
     "Round {name}: {scoped_count} sources in scope, {gated_count} kept out by the gate. Of {selected_count} videos, "
-    "{landed_count} landed and {captionless_count} have no captions. Spent ${spent_usd:.4f} against a forecast of "
+    "{landed_count} landed and {captionless_count} have no captions. The lens quarantined {quarantined_count}. "
+    "Spent ${spent_usd:.4f} against a forecast of "
     "at most ${forecast_usd:.4f}. The index has {fragment_count} fragments, and a search for {sanity_query!r} gave "
     "{sanity_hit_count} hits."
 )
@@ -70,6 +71,7 @@ def _counts(run: Run, round_row: Row) -> Row:
                 count(*) as selected_count,
                 count(*) filter (state = 'done') as landed_count,
                 count(*) filter (state in ('captionless', 'blank')) as captionless_count,
+                count(*) filter (video_id in (select video_id from quarantine)) as quarantined_count,
                 (select {SPENT_USD} from spend semi join scoped using (channel_id)
                     where reserved_at >= $started_at) as spent_usd,
                 (select coalesce(sum(usd), 0) from (
@@ -77,7 +79,8 @@ def _counts(run: Run, round_row: Row) -> Row:
                     where decided_at >= $started_at or decided_at in (select decided_at from current_verdicts)
                     group by channel_id
                 )) as forecast_usd,
-                min(title) filter (state = 'done') as some_title
+                min(title) filter (state = 'done' and video_id not in (select video_id from quarantine))
+                    as some_title
             from transcript_coverage semi join cleared using (channel_id) join videos using (video_id)
             where state <> 'not_selected'
             """,

@@ -109,6 +109,7 @@ ROUND_SCORECARDS = Table(
         Column("selected_count", "BIGINT", "Videos selected from the rest"),
         Column("landed_count", "BIGINT", "Videos with a transcript"),
         Column("captionless_count", "BIGINT", "Videos that have no captions"),
+        Column("quarantined_count", "BIGINT", "Videos that the lens held in quarantine at the end"),
         Column("spent_usd", "DOUBLE", "Spend on its channels during the round"),
         Column("forecast_usd", "DOUBLE", "The ceiling forecast for its cleared channels"),
         Column("fragment_count", "BIGINT", "LanceDB fragments at the end"),

@@ -1,3 +1,5 @@
+import json
+
 from feed_assets import Warehouse
 from feed_assets.servers.mcp import Tools
 
@@ -48,3 +50,15 @@ def test_a_paid_embedding_model_is_not_paid_for_quarantined_videos(feed, archive
     feed.configure(lens={"voices": [BAKER], "min_strength": 0.3}, embedding={"usd_per_million_tokens": 1})
     feed("run", archive)
     assert set(feed.column("select video_id from indexed_videos")) == {"-starter001", "_oven000002"}
+
+
+def test_the_summary_the_status_and_the_scorecard_count_quarantined_videos(feed, archive):
+    feed.configure(lens={"voices": [BAKER], "min_strength": 0.3})
+    (feed.folder / "scope.json").write_text(json.dumps({"round": "one", "channels": [{"ref": str(archive)}]}))
+
+    summary = feed("run", "scope.json").out
+
+    assert "Cycling: 1 of 1 transcripts are quarantined" in summary
+    assert "The lens quarantined 1." in summary
+    assert "In quarantine: 1." in feed("status").out
+    assert sum(channel["quarantined"] for channel in feed("status", "--json").json["channels"]) == 1
