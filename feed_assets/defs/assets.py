@@ -20,8 +20,8 @@ from feed_assets.defs.checks import check_results, check_specs
 from feed_assets.defs.partitions import CHANNELS
 from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import Run, running
-from feed_assets.engine.runner import Report
 from feed_assets.engine.stage import Stage, Status
+from feed_assets.engine.turns import Report
 from feed_assets.operations.retry import retry
 from feed_assets.operations.updater import Updater, run_stages
 from feed_assets.stages.graph import stages

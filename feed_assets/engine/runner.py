@@ -1,43 +1,49 @@
-"""Bring one stage up to date: do what is missing, commit in batches, and record how far it got."""
+"""Bring stages up to date: do what is missing, and record how far each got."""
 
-import time
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence, Set
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field
+from functools import partial
 
-import duckdb
-from tqdm import tqdm
-
-from feed_assets.core.concurrency import chunks
-from feed_assets.core.errors import FeedError, Halt, is_disk_full
+from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.faults import Fault, FaultKind
 from feed_assets.core.log import log
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.secrets import redact
-from feed_assets.core.values import Row, now
 from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference, ItemCounts
 from feed_assets.engine.failures import HALT_PREFIX, clear_failures, failure_row
+from feed_assets.engine.results import remove_stale
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import SETTLED, Graph, Item, Outcome, Progress, Reason, Stage, State, Status
-from feed_assets.store.session import Session, literal, one_of
-from feed_assets.store.tables.progress import FAILURES, WORK
-
-COMMIT_EVERY_S = 5.0
-
-
-@dataclass
-class Report:
-    """What one run did in one stage. Counts are of new, unchanged and failed items, by channel."""
-
-    counts: dict[str | None, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    statuses: dict[str, Progress] = field(default_factory=dict)
-    halt: Halt | None = None
+from feed_assets.engine.stage import SETTLED, Graph, Progress, Reason, Stage, Status
+from feed_assets.engine.turns import Report, Turn
+from feed_assets.engine.work import Work
+from feed_assets.store.session import Session
+from feed_assets.store.tables.progress import FAILURES
 
 
-def run_stage(run: Run, graph: Graph, stage: Stage) -> Report:
-    report = Report()
+def run_in_order(run: Run, graph: Graph, names: Collection[str]) -> Iterator[tuple[Stage, Report]]:
+    """Each of these stages, as it ends. While a slow one works, those after it take turns at what it has done."""
+    stages = [stage for name, stage in graph.items() if name in names]
+    turns: dict[Stage, Turn] = {}
+
+    def catch_up(later_stages: Sequence[Stage], held_back: Set[str]) -> None:
+        for stage in later_stages:
+            # One that has halted would only halt again, so it waits for its last turn.
+            if not turns[stage].report.halt:
+                _take_turn(run, graph, stage, turns[stage], held_back)
+
+    for place, stage in enumerate(stages):
+        turns[stage] = Turn(partial(catch_up, stages[place + 1 :]))
+    for stage, turn in turns.items():
+        _take_turn(run, graph, stage, turn, frozenset())
+        _log(stage, turn.report)
+        yield stage, turn.report
+
+
+def _take_turn(run: Run, graph: Graph, stage: Stage, turn: Turn, held_back: Set[str]) -> None:
+    turn.begin(held_back)
+    report = turn.report
     difference = Difference(stage, run.workspace, run.channel_ids)
     channel_ids = list(run.channel_ids or ()) if stage.is_partitioned else []
     # Partitioned stages are covered by the run's channel locks.
@@ -45,7 +51,7 @@ def run_stage(run: Run, graph: Graph, stage: Stage) -> Report:
         with _halting(report):
             stage.prepare(run)
             with _halting(report):
-                _do_difference(run, difference, report)
+                _do_difference(run, difference, turn)
             stage.finish(run)
         with run.store.transaction() as db:
             counted = difference.count_items(db)
@@ -57,8 +63,6 @@ def run_stage(run: Run, graph: Graph, stage: Stage) -> Report:
     for channel_id, states in counted.by_state.items():
         counts = report.counts[channel_id]
         counts["unchanged"] = max(0, sum(states[state] for state in SETTLED) - counts["new"])
-    _log(stage, report)
-    return report
 
 
 @contextmanager
@@ -82,112 +86,23 @@ def _record_halt(
         db.insert(FAILURES, [failure_row(run, stage.name, key, fault, channel_id) for key, channel_id in halted])
 
 
-def _do_difference(run: Run, difference: Difference, report: Report) -> None:
+def _do_difference(run: Run, difference: Difference, turn: Turn) -> None:
     stage = difference.stage
     with run.store.transaction() as db:
-        items, stale = difference.due(db)
+        due, stale = difference.due(db)
+        items = [item for item in due if turn.takes(item)]
         if stage.is_partitioned:
             started = Progress(Status.IN_PROGRESS, Reason.RUNNING, "a run is working on it")
             completeness.write(db, run, {stage.name: {item.channel_id or "": started for item in items}}, {})
-    if stale:
-        stage.remove(run, stale)
-        with run.store.transaction() as db:
-            _delete_results(db, stage, stale)
-            clear_failures(db, stage.name, stale)
-            db.execute(f"delete from work where stage = {literal(stage.name)} and {one_of('item_id', stale)}")
-    allowed = stage.within_run_limit(run, items)
-    with progress_bar(stage.name, len(allowed), stage.unit) as bar:
-        for batch in chunks(allowed, stage.batch_size):
-            _do_batch(run, stage, batch, report, bar)
+    remove_stale(run, stage, stale)
+    # What its earlier turns took counts against the run's limit.
+    within_limit = stage.within_run_limit(run, [*turn.tried.values(), *items])
+    allowed = [item for item in within_limit if turn.tried.get(item.item_id) is not item]
+    if allowed:
+        with progress_bar(stage.name, len(allowed), stage.unit) as bar:
+            Work(run, difference, turn, allowed, bar).do()
     if len(allowed) < len(items):
         raise Halt(FaultKind.RUN_LIMIT, f"{len(items) - len(allowed)} {stage.unit} are left for later runs")
-
-
-def _do_batch(run: Run, stage: Stage, items: Sequence[Item], report: Report, bar: tqdm) -> None:
-    finished: list[Outcome] = []
-    committed_at = time.monotonic()
-    try:
-        for outcome in _isolated(run, stage, items):
-            finished.append(outcome)
-            bar.update()
-            if outcome.state in SETTLED:
-                report.counts[outcome.item.channel_id]["new"] += 1
-            elif outcome.state is not State.DEFERRED:
-                report.counts[outcome.item.channel_id]["failed"] += 1
-            if time.monotonic() - committed_at > COMMIT_EVERY_S:
-                due, finished = finished, []
-                _commit(run, stage, due)
-                committed_at = time.monotonic()
-    finally:
-        _commit(run, stage, finished)
-
-
-def _isolated(run: Run, stage: Stage, items: Sequence[Item]) -> Iterator[Outcome]:
-    """The batch's outcomes, with an unexpected error pinned on the item that caused it."""
-    left = {item.item_id: item for item in items}
-    try:
-        for outcome in stage.process(run, items):
-            left.pop(outcome.item.item_id, None)
-            yield outcome
-    except (Halt, FeedError, MemoryError, duckdb.OperationalError, duckdb.FatalException):
-        raise
-    except Exception as error:
-        if is_disk_full(error):
-            raise
-        log.debug("%s raised", stage.name, exc_info=True)
-        for item in left.values():
-            if len(items) > 1:
-                yield from _isolated(run, stage, [item])
-            else:
-                detail = f"{type(error).__name__}: {error}"
-                yield Outcome(item, state=State.FAILED, detail=detail, retry_at=now())
-
-
-def _commit(run: Run, stage: Stage, outcomes: Sequence[Outcome]) -> None:
-    if not outcomes:
-        return
-    with run.store.transaction() as db:
-        _delete_results(db, stage, [o.item.item_id for o in outcomes if o.state in SETTLED])
-        for table in stage.tables:
-            rows = [row for o in outcomes if o.state in SETTLED for row in o.rows.get(table, ())]
-            (db.insert if stage.item_column else db.upsert)(table, rows)
-        db.upsert(WORK, [_work_row(stage, outcome) for outcome in outcomes])
-        clear_failures(db, stage.name, [outcome.item.item_id for outcome in outcomes])
-        db.upsert(FAILURES, [row for outcome in outcomes for row in _failure_rows(run, stage, outcome)])
-
-
-def _delete_results(db: Session, stage: Stage, item_ids: Sequence[str]) -> None:
-    if stage.item_column:
-        for table in stage.tables:
-            db.delete(table, stage.item_column, item_ids)
-
-
-def _video_id(stage: Stage, item: Item) -> str | None:
-    return item.item_id if stage.item_column == "video_id" else item.row.get("video_id")
-
-
-def _work_row(stage: Stage, outcome: Outcome) -> Row:
-    item = outcome.item
-    return {
-        "stage": stage.name,
-        "item_id": item.item_id,
-        "channel_id": item.channel_id,
-        "video_id": _video_id(stage, item),
-        "input_hash": item.input_hash,
-        "state": outcome.state.value,
-        "detail": outcome.detail and redact(outcome.detail),
-        "attempts": item.attempts + 1,
-        "retry_at": outcome.retry_at,
-        "updated_at": now(),
-    }
-
-
-def _failure_rows(run: Run, stage: Stage, outcome: Outcome) -> list[Row]:
-    item, faults = outcome.item, outcome.faults
-    if not faults and outcome.state in (State.FAILED, State.BLOCKED):
-        faults = [Fault(FaultKind(outcome.state.value), outcome.detail or "")]
-    video_id = _video_id(stage, item)
-    return [failure_row(run, stage.name, item.item_id, fault, item.channel_id, video_id) for fault in faults]
 
 
 def _log(stage: Stage, report: Report) -> None:

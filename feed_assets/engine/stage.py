@@ -142,6 +142,13 @@ class Outcome:
         return cls(item, state=State.FAILED, detail=detail, retry_at=retry_at, faults=[Fault(kind, detail)])
 
 
+class Wait(NamedTuple):
+    """Yielded between outcomes, it has the engine commit what is done, and come back after so long."""
+
+    seconds: float
+    reason: str
+
+
 class Stage:
     """One asset. A subclass's docstring is its description in the UI.
 
@@ -162,6 +169,9 @@ class Stage:
     is_partitioned: ClassVar[bool] = True
     # Whether `feed run` leaves it to a command of its own.
     is_on_request: ClassVar[bool] = False
+    # Whether it can take hours. Then it hands over every so often: later stages take up what it has done, leaving
+    # out the videos that it has yet to do, and the analysts' copy is published.
+    is_slow: ClassVar[bool] = False
     gate: ClassVar[Gate | None] = None
     # Whether later stages can be complete only when this one is. Its `TROUBLE` reaches them either way.
     limits_later_stages: ClassVar[bool] = True
@@ -200,6 +210,10 @@ class Stage:
         """What these videos would cost here. None if the stage is free under these settings."""
         return None
 
+    def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
+        """How long a slow stage needs for what these channels have left, if it can tell."""
+        return None
+
     def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
         """As many of the due items as one run should take."""
         return items
@@ -207,7 +221,7 @@ class Stage:
     def prepare(self, run: Run) -> None:
         """Called before the work is listed."""
 
-    def process(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+    def process(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome | Wait]:
         """Do one batch, which may span channels. Raise `Halt` to leave the rest for a later run.
 
         After any other error, the items with no outcome yet are tried one at a time.

@@ -7,8 +7,9 @@ from typing import Protocol
 from feed_assets.core.values import Row
 from feed_assets.engine.plan import plan_channels, plan_warehouse, reassess_later_stages
 from feed_assets.engine.run import Run, running
-from feed_assets.engine.runner import Report, run_stage
+from feed_assets.engine.runner import run_in_order
 from feed_assets.engine.stage import Stage
+from feed_assets.engine.turns import Report
 from feed_assets.operations.failures import open_failures
 from feed_assets.sources.registry import Source, channels_of
 from feed_assets.stages.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
@@ -37,9 +38,7 @@ class DirectExecutor:
 
 
 def run_stages(run: Run, names: Collection[str]) -> Iterator[tuple[Stage, Report]]:
-    for name, stage in stages().items():
-        if name in names:
-            yield stage, run_stage(run, stages(), stage)
+    yield from run_in_order(run, stages(), names)
     reassess_later_stages(run, stages(), names)
 
 

@@ -3,7 +3,7 @@ import pytest
 from feed_assets.core.errors import Halt
 from feed_assets.core.faults import FaultKind
 from feed_assets.engine.run import running
-from feed_assets.engine.runner import run_stage
+from feed_assets.engine.runner import run_in_order
 from feed_assets.engine.stage import Outcome, Stage
 from feed_assets.engine.workspace import Workspace
 from feed_assets.store.tables.transcripts import QUARANTINE
@@ -37,7 +37,8 @@ def update(feed):
                     db.execute(
                         "insert into videos (video_id, channel_id, title) values ($i, 'c', $t)", i=video_id, t=title
                     )
-            return stage.seen, run_stage(run, {stage.name: stage}, stage)
+            ((_, report),) = run_in_order(run, {stage.name: stage}, {stage.name})
+            return stage.seen, report
 
     return update
 
@@ -56,7 +57,8 @@ def test_one_bad_item_never_stops_the_rest(feed, update):
 
     assert feed.column("select reason from quarantine order by video_id") == ["ONE", "THREE"]
     assert feed.column("select video_id from failures") == ["b"]
-    assert feed.status("shouting") == ("partial", "2 of 3 known videos done, 1 failed")
+    status, reason = feed.status("shouting")
+    assert (status, reason.startswith("2 of 3 known videos done, 1 failed: AttributeError")) == ("partial", True)
 
 
 def test_a_halt_keeps_what_was_done_and_says_why(feed, update):
