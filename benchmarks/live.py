@@ -9,7 +9,8 @@ from benchmarks.harness import Bench, feed
 from feed_assets import Warehouse
 from feed_assets_tests import stand_ins
 from feed_assets_tests.stand_ins.server import Reply, Request, StandIn
-from feed_assets_tests.stand_ins.youtube import YouTube, with_tabs
+from feed_assets_tests.stand_ins.youtube import YouTube
+from feed_assets_tests.stand_ins.youtube_replies import with_tabs
 
 # The tab, then the first page and the replies that follow it. A playlist's header was recorded on its own.
 RECORDINGS = {

@@ -1,20 +1,30 @@
-"""YouTube's pages and internal API, as far as yt-dlp reads them, and the Data API."""
+"""YouTube's pages and internal API, and the Data API."""
 
-import json
+import base64
+import hashlib
 import re
+import time
 from dataclasses import dataclass, field
+from urllib.parse import urlsplit
 
 from feed_assets_tests.stand_ins.server import Reply, StandIn
+from feed_assets_tests.stand_ins.youtube_data_api import answer_data_api
+from feed_assets_tests.stand_ins.youtube_replies import (
+    REFUSALS,
+    alert,
+    listed_item,
+    next_page,
+    page,
+    playable,
+    refused,
+    video_renderer,
+    with_tabs,
+)
 
 PAGE_SIZE = 30
 TAB_TITLES = {"videos": "Videos", "shorts": "Shorts", "streams": "Live"}
-REFUSALS = {
-    "bot": "Sign in to confirm you’re not a bot",
-    "private": "Private video. Sign in if you've been granted access to this video",
-    "age": "Sign in to confirm your age. This video may be inappropriate for some users.",
-    "members": "Join this channel to get access to members-only content like this video, and other exclusive perks.",
-    "upcoming": "Premieres in 2 days",
-}
+_TAB_PATH = re.compile(r"/(?:channel/)?([^/]+)/(videos|shorts|streams)")
+_NOT_FOUND = Reply({"error": {"code": 404, "message": "Requested entity was not found."}}, 404)
 
 
 @dataclass
@@ -32,10 +42,17 @@ class Video:
     # A key of REFUSALS, or "po_token" for English captions that need one.
     refusal: str = None
     listed_title: str = None
+    # The languages of its automatic dubs, each of which has automatic captions too, and the one that was spoken.
+    dubs: tuple = ()
+    spoken: str = "en"
 
     def __post_init__(self):
         if self.captions is None:
             self.captions = {"a.en": [f"today we talk about {self.title.lower()}", f"that was video {self.id}"]}
+
+    @property
+    def tracks(self):
+        return {f"a.{code}": [f"a dub in {code}"] for code in self.dubs} | self.captions
 
 
 @dataclass
@@ -53,64 +70,11 @@ class Channel:
 
 
 def make_channel(name, titles, **options):
+    """Its ids say nothing of its name, as real ones don't. Those of its videos sort in the order given."""
     handle = re.sub(r"\W", "", name).lower()
-    videos = [Video(f"{handle[:6]:_<6}{number:05}", title, views=100 + number) for number, title in enumerate(titles)]
-    return Channel(f"UC{handle:_<22}"[:24], f"@{handle}", name, videos, **options)
-
-
-def _rounded(views):
-    return f"{views // 100 / 10:g}K" if 1000 <= views < 10_000 else f"{views // 1000}K" if views >= 10_000 else views
-
-
-def _item(video, is_old_layout):
-    title, length = video.listed_title or video.title, f"{video.duration_s // 60}:{video.duration_s % 60:02}"
-    if video.tab == "shorts":
-        overlay = {"primaryText": {"content": title}, "secondaryText": {"content": f"{_rounded(video.views)} views"}}
-        tap = {"innertubeCommand": {"reelWatchEndpoint": {"videoId": video.id}}}
-        return {"shortsLockupViewModel": {"entityId": video.id, "onTap": tap, "overlayMetadata": overlay}}
-    if is_old_layout:
-        return {"videoRenderer": _renderer(video) | {"descriptionSnippet": {"runs": [{"text": "About…"}]}}}
-    parts = [
-        {"text": {"content": f"{_rounded(video.views)} views"}},
-        {"text": {"content": video.age}, "accessibilityLabel": video.age},
-    ]
-    rows = [{"metadataParts": parts}]
-    if video.refusal == "members":
-        rows.append({"badges": [{"badgeViewModel": {"badgeStyle": "BADGE_MEMBERS_ONLY"}}]})
-    badge = {"thumbnailBadgeViewModel": {"text": "Upcoming" if video.refusal == "upcoming" else length}}
-    about = {"title": {"content": title}, "metadata": {"contentMetadataViewModel": {"metadataRows": rows}}}
-    return {
-        "lockupViewModel": {
-            "contentId": video.id,
-            "contentType": "LOCKUP_CONTENT_TYPE_VIDEO",
-            "contentImage": {
-                "thumbnailViewModel": {"overlays": [{"thumbnailBottomOverlayViewModel": {"badges": [badge]}}]}
-            },
-            "metadata": {"lockupMetadataViewModel": about},
-        }
-    }
-
-
-def _renderer(video):
-    return {
-        "videoId": video.id,
-        "title": {"runs": [{"text": video.listed_title or video.title}]},
-        "lengthSeconds": str(video.duration_s),
-        "viewCountText": {"simpleText": f"{video.views:,} views"},
-        "publishedTimeText": {"simpleText": video.age},
-    }
-
-
-def next_page(token):
-    return {"continuationItemRenderer": {"continuationEndpoint": {"continuationCommand": {"token": token}}}}
-
-
-def _html(data):
-    return f"<html><script>var ytInitialData = {json.dumps(data)};</script></html>"
-
-
-def with_tabs(tabs, **rest):
-    return {"contents": {"twoColumnBrowseResultsRenderer": {"tabs": [{"tabRenderer": tab} for tab in tabs]}}, **rest}
+    code = base64.b32encode(hashlib.sha256(handle.encode()).digest()).decode().title()
+    videos = [Video(f"{code[-10:-4]}{number:05}", title, views=100 + number) for number, title in enumerate(titles)]
+    return Channel(f"UC{code[:22]}", f"@{handle}", name, videos, **options)
 
 
 class YouTube(StandIn):
@@ -121,6 +85,11 @@ class YouTube(StandIn):
         self.is_blocking = False
         self.token_era = 0
         self.api_quota = 10_000
+        self.has_data_script = True
+        # So many videos may be played in an hour of so many seconds. `refused_count` counts those past that.
+        self.allowance, self.hour_s = None, 3600
+        self.refused_count = 0
+        self._played_at = []
 
     def add(self, name, titles, **options):
         self.channels.append(make_channel(name, titles, **options))
@@ -134,26 +103,44 @@ class YouTube(StandIn):
 
     def answer(self, request):
         if request.path.startswith("/youtube/v3/"):
-            return self._data_api(request.path.rpartition("/")[2], request.query)
+            return answer_data_api(self, request.path.rpartition("/")[2], request.query)
         if self.is_blocking:
             return Reply("Too many requests", 429)
-        if tab := re.fullmatch(r"/(?:channel/)?([^/]+)/(videos|shorts|streams)", request.path):
+        if tab := _TAB_PATH.fullmatch(request.path):
             return self._tab_page(*tab.groups())
         if request.path.startswith("/embed/"):  # yt-dlp tries the embedded player on an age-restricted video.
             return 'ytcfg.set({"INNERTUBE_CONTEXT": {"client": {"clientName": "WEB_EMBEDDED_PLAYER"}}});'
         routes = {
-            "/watch": lambda: _html({"contents": {"twoColumnWatchNextResults": {"results": {}}}}),
-            "/playlist": lambda: _html(self._playlist(request.query["list"])),
+            "/watch": lambda: self._watch_page(request.query["v"]),
+            "/playlist": lambda: page(self._playlist(request.query["list"]), self.has_data_script),
+            "/youtubei/v1/navigation/resolve_url": lambda: self._resolve(request.json["url"]),
             "/youtubei/v1/browse": lambda: self._browse(request.json),
-            "/youtubei/v1/player": lambda: self._player(request.json["videoId"]),
+            "/youtubei/v1/next": lambda: {"contents": {"twoColumnWatchNextResults": {"results": {}}}},
+            "/youtubei/v1/player": lambda: self._play(request.json["videoId"]),
             "/api/timedtext": lambda: self._timed_text(request.query),
         }
-        return routes.get(request.path, lambda: Reply({"error": {"message": "Not found"}}, 404))()
+        return routes.get(request.path, lambda: _NOT_FOUND)()
+
+    def _channel(self, ref):
+        return next((channel for channel in self.channels if ref in (channel.id, channel.handle)), None)
 
     def _tab_page(self, ref, tab):
-        channel = next((c for c in self.channels if ref in (c.id, c.handle)), None)
-        if channel is None:
-            return Reply("Not found", 404)
+        if channel := self._channel(ref):
+            return page(self._tab(channel, tab), self.has_data_script)
+        if ref.startswith("UC"):
+            return page(alert("This channel does not exist."), self.has_data_script)
+        return Reply("Not found", 404)
+
+    def _resolve(self, url):
+        """yt-dlp asks this when a page fails, and then browses by id."""
+        address = urlsplit(url)
+        if address.path == "/playlist":
+            return {"endpoint": {"browseEndpoint": {"browseId": f"VL{address.query.removeprefix('list=')}"}}}
+        ref, tab = _TAB_PATH.fullmatch(address.path).groups()
+        channel = self._channel(ref)
+        return {"endpoint": {"browseEndpoint": {"browseId": channel.id, "params": tab}}} if channel else _NOT_FOUND
+
+    def _tab(self, channel, tab):
         present = {video.tab for video in channel.videos} or {"videos"}
         tabs = [{"title": "Home", "selected": tab not in present, "content": {"sectionListRenderer": {"contents": []}}}]
         if tab in present:
@@ -170,11 +157,12 @@ class YouTube(StandIn):
             "vanityChannelUrl": f"http://www.youtube.com/{channel.handle}",
         }
         header = {"text": {"content": f"{channel.stated_count or len(channel.videos)} videos"}}
-        return _html(with_tabs(tabs, metadata={"channelMetadataRenderer": about}, header=header))
+        return with_tabs(tabs, metadata={"channelMetadataRenderer": about}, header=header)
 
     def _items(self, channel, tab, start):
         videos = [video for video in channel.videos if video.tab == tab]
-        items = [{"richItemRenderer": {"content": _item(v, channel.is_old_layout)}} for v in videos[start:][:PAGE_SIZE]]
+        shown = videos[start : start + PAGE_SIZE]
+        items = [{"richItemRenderer": {"content": listed_item(video, channel.is_old_layout)}} for video in shown]
         fault = channel.faults.get(start // PAGE_SIZE) if tab == "videos" else None
         if fault == "unknown_first_item":
             items.insert(0, {"someNewRenderer": {}})
@@ -186,6 +174,8 @@ class YouTube(StandIn):
         return items
 
     def _browse(self, body):
+        if channel := self._channel(body.get("browseId")):
+            return self._tab(channel, body["params"])
         if "browseId" in body:
             return self._playlist(body["browseId"].removeprefix("VL"))
         era, _, video_id = body["continuation"].partition("|")
@@ -202,92 +192,42 @@ class YouTube(StandIn):
         return {"onResponseReceivedActions": [{"appendContinuationItemsAction": {"continuationItems": items}}]}
 
     def _playlist(self, playlist_id):
+        if playlist_id not in self.playlists:
+            return alert("The playlist does not exist.")
         video_ids, stated_count = self.playlists[playlist_id]
         items = []
         for channel, video in map(self.find, video_ids):
             owner = {"text": channel.name, "navigationEndpoint": {"browseEndpoint": {"browseId": channel.id}}}
-            items.append({"playlistVideoRenderer": _renderer(video) | {"shortBylineText": {"runs": [owner]}}})
+            items.append({"playlistVideoRenderer": video_renderer(video) | {"shortBylineText": {"runs": [owner]}}})
         section = {"itemSectionRenderer": {"contents": [{"playlistVideoListRenderer": {"contents": items}}]}}
         header = {"playlistHeaderRenderer": {"stats": [{"runs": [{"text": str(stated_count)}, {"text": " videos"}]}]}}
         tabs = [{"selected": True, "content": {"sectionListRenderer": {"contents": [section]}}}]
         return with_tabs(tabs, metadata={"playlistMetadataRenderer": {"title": "A playlist"}}, header=header)
 
-    def _player(self, video_id):
+    def _watch_page(self, video_id):
+        data = {"contents": {"twoColumnWatchNextResults": {"results": {}}}}
+        reply = refused("too_many") if self._is_past_allowance() else self._player(video_id, is_embedded=True)
+        return page(data, self.has_data_script, reply)
+
+    def _play(self, video_id):
+        if self._is_past_allowance():
+            self.refused_count += 1
+            return refused("too_many")
+        self._played_at.append(time.monotonic())
+        return self._player(video_id, is_embedded=False)
+
+    def _is_past_allowance(self):
+        since = time.monotonic() - self.hour_s
+        return self.allowance is not None and sum(at > since for at in self._played_at) >= self.allowance
+
+    def _player(self, video_id, is_embedded):
         channel, video = self.find(video_id)
         if video is None or video.refusal in REFUSALS:
-            reason = REFUSALS[video.refusal] if video else "Video unavailable"
-            return {"playabilityStatus": {"status": "LOGIN_REQUIRED", "reason": reason}}
-        tracks = [
-            {
-                "baseUrl": f"https://www.youtube.com/api/timedtext?v={video.id}&track={code}&signature=SECRET"
-                f"&lang={code.removeprefix('a.')}{'&exp=xpe' * (video.refusal == 'po_token' and code.endswith('en'))}",
-                "vssId": code if code.startswith("a.") else f".{code}",
-                "languageCode": code.removeprefix("a."),
-                "name": {"simpleText": code},
-                "isTranslatable": True,
-            }
-            | ({"kind": "asr"} if code.startswith("a.") else {})
-            for code in video.captions
-        ]
-        translations = [{"languageCode": code, "languageName": {"simpleText": code}} for code in ("en", "ko")]
-        media = {"itag": 18, "url": "https://r1.googlevideo.com/videoplayback?sig=SECRET", "mimeType": "video/mp4"}
-        return {
-            "playabilityStatus": {"status": "OK"},
-            "streamingData": {"formats": [media]},
-            "videoDetails": {
-                "videoId": video.id,
-                "title": video.title,
-                "lengthSeconds": str(video.duration_s),
-                "channelId": channel.id,
-                "author": channel.name,
-                "viewCount": str(video.views),
-                "shortDescription": video.description,
-                "isLiveContent": False,
-            },
-            "microformat": {"playerMicroformatRenderer": {"uploadDate": f"{video.date}T12:00:00+00:00"}},
-            "captions": {
-                "playerCaptionsTracklistRenderer": {"captionTracks": tracks, "translationLanguages": translations}
-            },
-        }
+            return refused(video.refusal if video else "missing")
+        return playable(channel, video, is_embedded)
 
     def _timed_text(self, query):
-        lines = ["a machine translation"] if "tlang" in query else self.find(query["v"])[1].captions[query["track"]]
+        lines = ["a machine translation"] if "tlang" in query else self.find(query["v"])[1].tracks[query["track"]]
         return {
             "events": [{"tStartMs": 4000 * n, "dDurationMs": 4000, "segs": [{"utf8": x}]} for n, x in enumerate(lines)]
         }
-
-    def _data_api(self, resource, query):
-        self.api_quota -= 1
-        if self.api_quota < 0:
-            return Reply({"error": {"errors": [{"reason": "quotaExceeded"}]}}, 403)
-        if resource == "videos":
-            return {"items": [_api_video(c, v) for c, v in map(self.find, query["id"].split(",")) if v]}
-        if resource == "channels":
-            found = [c for c in self.channels if query.get("forHandle") == c.handle or query.get("id") == c.id]
-            return {"items": list(map(_api_channel, found))} if found else {}
-        videos = next(c.videos for c in self.channels if c.id[2:] == query["playlistId"][2:])
-        start = int(query.get("pageToken", 0))
-        end = start + int(query["maxResults"])
-        items = [{"contentDetails": {"videoId": video.id}} for video in videos[start:end]]
-        return {"items": items, "pageInfo": {"totalResults": len(videos)}} | (
-            {"nextPageToken": str(end)} if end < len(videos) else {}
-        )
-
-
-def _api_channel(channel):
-    return {
-        "id": channel.id,
-        "snippet": {"title": channel.name, "customUrl": channel.handle, "description": channel.biography},
-        "contentDetails": {"relatedPlaylists": {"uploads": f"UU{channel.id[2:]}"}},
-        "statistics": {"videoCount": str(channel.stated_count or len(channel.videos))},
-    }
-
-
-def _api_video(channel, video):
-    about = {"title": video.title, "description": video.description, "publishedAt": f"{video.date}T12:00:00Z"}
-    return {
-        "id": video.id,
-        "snippet": about | {"channelId": channel.id, "channelTitle": channel.name, "liveBroadcastContent": "none"},
-        "contentDetails": {"duration": f"PT{video.duration_s // 60}M{video.duration_s % 60}S"},
-        "statistics": {"viewCount": str(video.views)},
-    }

@@ -1,4 +1,4 @@
-"""What YouTube's own reply holds. yt-dlp can drop a page or stop early without a word, so it is checked."""
+"""Counts the items in the data that yt-dlp parsed, since it can drop a page or stop early without a word."""
 
 import json
 import re
@@ -9,21 +9,10 @@ from yt_dlp.utils import parse_count, traverse_obj
 
 from feed_assets.sources.youtube.feed import Page
 
-_INITIAL_DATA = re.compile(r"""ytInitialData["']?\]?\s*=\s*(?=\{)""")
 _CONTAINERS = frozenset(
     {"richGridRenderer", "sectionListRenderer", "itemSectionRenderer", "playlistVideoListRenderer", "gridRenderer"}
 )
 _NOT_VIDEOS = frozenset({"messageRenderer", "channelOwnerEmptyStateRenderer", "richSectionRenderer"})
-
-
-def reply_data(body: bytes) -> Any:
-    """The JSON of an API reply or of a page's initial data; None if there is none."""
-    text = body.decode(errors="replace").lstrip()
-    embedded = None if text.startswith("{") else _INITIAL_DATA.search(text)
-    try:
-        return json.JSONDecoder().raw_decode(text, embedded.end() if embedded else 0)[0]
-    except ValueError:
-        return None
 
 
 def inspect_page(data: Any) -> Page | None:

@@ -13,7 +13,7 @@ from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.records import Observation
 from feed_assets.sources.youtube.feed import Page
-from feed_assets.sources.youtube.raw_pages import inspect_page, reply_data, stated_video_count
+from feed_assets.sources.youtube.raw_pages import inspect_page, stated_video_count
 from feed_assets.sources.youtube.rows import read_row
 from feed_assets.sources.youtube.session import Downloader, Downloaders
 
@@ -36,7 +36,8 @@ class ScrapedFeed:
 
     def pages(self) -> Generator[Page]:
         with self._run.shared(Downloaders).borrow() as downloader:
-            downloader.on_request, downloader.on_reply = self._redirect, self._inspect
+            downloader.on_request = self._redirect
+            downloader.on_reply = lambda _, body: self._inspect(_data_in(body, downloader))
             listing = self._open(downloader)
             entries = listing.pop("entries", None) or ()
             listing = sanitized(listing) | {"epoch": int(now().timestamp())}
@@ -82,10 +83,9 @@ class ScrapedFeed:
         if self._jump_token and isinstance(request.data, bytes):
             request.data = json.dumps(json.loads(request.data) | {"continuation": self._jump_token}).encode()
 
-    def _inspect(self, url: str, body: bytes) -> None:
-        if b"channelAgeGateRenderer" in body:
+    def _inspect(self, data: Any) -> None:
+        if "channelAgeGateRenderer" in json.dumps(data):
             raise SourceFault(FaultKind.BLOCKED, "the channel is age-restricted; set youtube.cookies")
-        data = reply_data(body)
         if page := inspect_page(data):
             self._jump_token = None
             self._received.append(page)
@@ -93,3 +93,12 @@ class ScrapedFeed:
         recent = self._received[-_MAX_PAGES_WITHOUT_VIDEOS - 1 : -1]
         if len(recent) == _MAX_PAGES_WITHOUT_VIDEOS and not any(earlier.videos for earlier in recent):
             raise SourceFault(FaultKind.PARSER_FAILED, f"{len(recent)} pages in a row had no video that could be read")
+
+
+def _data_in(body: bytes, downloader: Downloader) -> Any:
+    """An API reply is JSON. Where a page keeps its data is for yt-dlp to know."""
+    try:
+        return json.loads(body)
+    except ValueError:
+        extractor = downloader.get_info_extractor("YoutubeTab")
+        return extractor.extract_yt_initial_data("page", body.decode(errors="replace"), fatal=False)

@@ -17,8 +17,9 @@ def snapshot(feed):
     return feed.rows("select status, ended_by, video_count from catalogue_snapshots order by observed_at desc")[0]
 
 
-@pytest.mark.parametrize("is_old_layout", [False, True])
-def test_every_tab_is_listed_to_its_end(feed, youtube, is_old_layout):
+@pytest.mark.parametrize(("is_old_layout", "has_data_script"), [(False, True), (False, False), (True, False)])
+def test_every_tab_is_listed_to_its_end(feed, youtube, is_old_layout, has_data_script):
+    youtube.has_data_script = has_data_script
     channel = youtube.add("Crumb", titles(70), is_old_layout=is_old_layout)
     channel.videos[0].views = 1234
     for video in channel.videos[65:]:
@@ -177,7 +178,7 @@ def test_each_kind_of_video_gets_its_own_state(feed, youtube):
 
     feed("run", "@crumb", status=1)
 
-    assert dict(feed.rows("select video_id, text from transcripts where video_id < 'crumb_00003'")) == {
+    assert dict(feed.rows(f"select video_id, text from transcripts where video_id < '{bare.id}'")) == {
         plain.id: "written by hand",
         british.id: "colour",
         korean.id: "안녕하세요",
