@@ -59,11 +59,15 @@ present as (
         when outcome <> 'ok' then false
         when task = 'claims' then coalesce(list_has_all(
             coalesce(claims, []),
-            [regexp_replace(lower(claim), '[\s\pZ]', '', 'g') for claim in (reply ->> '$.claims[*].claim')]
+            [
+                regexp_replace(lower(claim), '[\s\pZ]', '', 'g')
+                for claim in json_extract_string(reply, '$.claims[*].claim')
+            ]
         ), true)
         when task = 'relevance' then coalesce(list_bool_and([
-            least(1, try_cast(voice ->> 'strength' as double)) <= strengths[lower(voice ->> 'name')] + 0.001
-            for voice in (reply -> '$.voices[*]')
+            least(1, try_cast(json_extract_string(voice, 'strength') as double))
+                <= strengths[lower(json_extract_string(voice, 'name'))] + 0.001
+            for voice in json_extract(reply, '$.voices[*]')
         ]), true)
         else true
     end
