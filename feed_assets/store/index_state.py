@@ -18,6 +18,12 @@ class IndexState:
     trained_row_count: int = 0
     # Sizes by path when the index was last at rest. None from a write until the upkeep after it.
     files: dict[str, int] | None = field(default_factory=dict)
+    # False for an index of format version 1, until maintenance adds that column.
+    has_keywords: bool = False
+
+    @property
+    def needs_maintenance(self) -> bool:
+        return self.files is None or not self.has_keywords
 
     @classmethod
     def read(cls, folder: Path) -> "IndexState | None":

@@ -6,6 +6,8 @@ LanceDB finds the words, and folds case and Latin accents. This frees the words 
 import re
 import unicodedata
 
+KEYWORDS = "keywords"
+
 _ELISION = re.compile(r"\b(?:[cdjlmnst]|qu)['’](?=[^\W\d_]{2}|[aày]\b)", re.IGNORECASE)
 # As in `dell'acqua` and `İstanbul'da`, but not in English contractions or `O'Neill`.
 _APOSTROPHE = re.compile(r"(?<=\w\w)['’](?!(?:s|t|d|m|ll|re|ve|am)\b)(?=\w)", re.IGNORECASE)

@@ -14,6 +14,7 @@ from uuid import uuid4
 
 from feed_assets.core.values import Row
 from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
+from feed_assets.store.keywords import KEYWORDS, searchable
 from feed_assets.store.session import one_of
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ class LanceIndex:
     def reset(self, embedding: Row) -> None:
         self.mark_damaged()
         shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
-        IndexState(uuid4().hex, embedding).write(self.folder)
+        IndexState(uuid4().hex, embedding, has_keywords=True).write(self.folder)
 
     def mark_damaged(self) -> None:
         """The next run then rebuilds it."""
@@ -62,6 +63,8 @@ class LanceIndex:
         """Put these rows in place of all that the videos have. Doing it twice does no harm."""
         self._update_state(files=None)
         table = self.open()
+        if rows:
+            rows = rows.append_column(KEYWORDS, _keywords(rows["text"]))
         if table is None:
             if rows:
                 shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
@@ -70,6 +73,7 @@ class LanceIndex:
         if table.count_rows(old := one_of("video_id", video_ids)):
             table.delete(old)
         if rows:
+            _add_missing_keywords(table)
             table.add(rows)
         if _fragment_count(table) >= MAX_FRAGMENTS - 10:
             self._compact(table)
@@ -95,13 +99,15 @@ class LanceIndex:
     def maintain(self) -> None:
         """Compact, bring the indexes up to date and drop old versions."""
         state, table = self.state(), self.open()
-        if state is None or state.files is not None:
+        if state is None or not state.needs_maintenance:
             return
+        self._update_state(files=None)
         trained_row_count = state.trained_row_count
         if table is not None:
+            _add_missing_keywords(table)
             self._compact(table)
             trained_row_count = self._ensure_indexes(table, trained_row_count)
-        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count)
+        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count, has_keywords=True)
 
     def _compact(self, table: "Table", deleted_share: float = 0.1) -> None:
         # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
@@ -125,10 +131,14 @@ class LanceIndex:
 
         row_count = table.count_rows()
         indexed = {column for index in table.list_indices() for column in index.columns}
-        missing = {"text", "video_id", "channel_id"} - indexed
+        missing = {KEYWORDS, "video_id", "channel_id"} - indexed
         for column in sorted(missing):
             # `icu` finds words in Chinese and Japanese too.
-            table.create_index(column, config=FTS(base_tokenizer="icu") if column == "text" else BTree())
+            table.create_index(column, config=FTS(base_tokenizer="icu") if column == KEYWORDS else BTree())
+        # Format version 1 searched the text as written, and that index serves until the new one is built.
+        for index in table.list_indices():
+            if index.columns == ["text"]:
+                table.drop_index(index.name)
         # Partitions fitted to far fewer rows get too big to search quickly.
         needs_training = row_count >= max(VECTOR_INDEX_ROWS, 3 * trained_row_count if "vector" in indexed else 0)
         if needs_training:
@@ -143,6 +153,27 @@ class LanceIndex:
     def _update_state(self, **changes: Any) -> None:
         if state := self.state():
             replace(state, **changes).write(self.folder)
+
+
+def keyword_column(table: "Table") -> str | None:
+    """The column whose words can be searched. None until its index is built."""
+    indexed = {column for index in table.list_indices() for column in index.columns}
+    return next((column for column in (KEYWORDS, "text") if column in indexed), None)
+
+
+def _keywords(texts: "pa.Array | pa.ChunkedArray") -> "pa.Array":
+    import pyarrow as pa
+
+    return pa.array(map(searchable, texts.to_pylist()), pa.string())
+
+
+def _add_missing_keywords(table: "Table") -> None:
+    """In place, so that no vector is touched."""
+    import pyarrow as pa
+
+    if KEYWORDS not in table.schema.names:
+        texts = table.search().select(["text"]).limit(None).to_arrow()["text"]
+        table.add_columns(pa.table({KEYWORDS: _keywords(texts)}))
 
 
 def partition_count(row_count: int) -> int:

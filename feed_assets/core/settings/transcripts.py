@@ -16,6 +16,9 @@ class Transcripts(Section):
         description="For YouTube, in order: yt-dlp is free; apify is paid, and gets what earlier ones can't fetch; "
         "speech transcribes the videos that have no captions",
     )
+    embed_corrections: bool = Field(
+        False, description="Pay to embed transcripts again that an upgrade has corrected. Free embedding always does"
+    )
 
     @property
     def caption_providers(self) -> list[str]:

@@ -17,7 +17,8 @@ from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.sources.connectors import link_at
 from feed_assets.stages.index.ranking import KEYWORD_WEIGHT, VECTOR_WEIGHT, fuse, keywords
 from feed_assets.store.index_state import FILE_NAME
-from feed_assets.store.lance import LanceIndex, partition_count
+from feed_assets.store.keywords import KEYWORDS, searchable
+from feed_assets.store.lance import LanceIndex, keyword_column, partition_count
 from feed_assets.store.session import literal, one_of
 
 if TYPE_CHECKING:
@@ -72,6 +73,7 @@ class OpenIndex:
     table: "Table"
     embedder: Embedder
     partitions: int
+    keyword_column: str
     channel_ids: frozenset[str]
     quarantined_ids: tuple[str, ...]
 
@@ -136,13 +138,13 @@ class Searcher:
             if channel_ids:
                 raise FeedError("The search index is missing. `feed run` rebuilds it for free")
             return None
-        if state.files is None and not any("text" in index.columns for index in table.list_indices()):
+        if not (column := keyword_column(table)):
             raise FeedError("The search index is still being built. If no run is going, `feed run` finishes it")
         # Queries must be embedded by the model that built the index, whatever the settings now say.
         built_with, current = Embedding(**state.embedding), self._workspace.settings.embedding
         embedder = Embedder(self._run, current if current.identity == built_with.identity else built_with)
         partitions = partition_count(state.trained_row_count)
-        self._opened = OpenIndex(stamp, table, embedder, partitions, channel_ids, quarantined)
+        self._opened = OpenIndex(stamp, table, embedder, partitions, column, channel_ids, quarantined)
         return self._opened
 
 
@@ -156,7 +158,8 @@ def _changed_at(path: Path) -> int:
 def _by_keyword(opened: OpenIndex, query: str, depth: int, where: Filter) -> list[Row]:
     from lancedb.query import MatchQuery
 
-    search = opened.table.search(MatchQuery(keywords(query), "text")).select([*_COLUMNS, "_score"]).limit(depth)
+    words = searchable(keywords(query)) if opened.keyword_column == KEYWORDS else keywords(query)
+    search = opened.table.search(MatchQuery(words, opened.keyword_column)).select([*_COLUMNS, "_score"]).limit(depth)
     if condition := where.sql():
         search = search.where(condition)
     return [row | {"score": row["_score"]} for row in search.to_list()]

@@ -8,6 +8,7 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.services.embedding.tokens import fitting, forecast_tokens
 from feed_assets.stages.index.cutting import cut_transcript
+from feed_assets.stages.index.paid_passages import paid_passages
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.transcripts.timeline import load_timelines
@@ -28,7 +29,10 @@ class Passages(Stage):
     batch_size = 200
 
     def inputs(self, workspace: Workspace) -> str:
-        return "select video_id as item_id, channel_id, content_hash as input_hash from transcripts"
+        asked_for = "uncorrected_text_hash" if workspace.settings.transcripts.embed_corrections else "null"
+        return (
+            f"select video_id as item_id, channel_id, concat(content_hash, {asked_for}) as input_hash from transcripts"
+        )
 
     def relevant_settings(self, workspace: Workspace) -> object:
         embedding = workspace.settings.embedding
@@ -38,6 +42,8 @@ class Passages(Stage):
         fits = fitting(run.settings.embedding)
         with run.store.transaction() as db:
             timelines = load_timelines(db, ids(items))
+        paid = paid_passages(run, ids(items))
+        outdated_count = 0
         for item in items:
             timeline = timelines[item.item_id]
             rows = [
@@ -51,7 +57,17 @@ class Passages(Stage):
                 }
                 for position, (start, end) in enumerate(cut_transcript(timeline, fits))
             ]
+            kept = paid.get(item.item_id, rows)
+            if [row["text"] for row in kept] != [row["text"] for row in rows]:
+                rows = kept
+                outdated_count += 1
             yield Outcome(item, {PASSAGES: rows})
+        if outdated_count:
+            log.warning(
+                "Search keeps the earlier wording of %d corrected transcripts, as embedding them again costs money. "
+                "Set transcripts.embed_corrections to pay for that",
+                outdated_count,
+            )
 
 
 class LancedbIndex(Stage):
@@ -91,7 +107,7 @@ class LancedbIndex(Stage):
             return indexed
         state = LanceIndex(workspace.root).state()
         left_out = db.column("select channel_id from completeness where reason_code = $code", code=Reason.REBUILDING)
-        return left_out or (indexed[:1] if state and state.files is None else ())
+        return left_out or (indexed[:1] if state and state.needs_maintenance else ())
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
         embedding = workspace.settings.embedding
@@ -102,7 +118,6 @@ class LancedbIndex(Stage):
         return Cost(most * embedding.price / 1e6, likely * embedding.price / 1e6)
 
     def prepare(self, run: Run) -> None:
-
         with run.store.lock("index"):
             if not (reason := _why_unusable(run.workspace)):
                 return
@@ -138,7 +153,7 @@ class LancedbIndex(Stage):
     def finish(self, run: Run) -> None:
         index = LanceIndex(run.workspace.root)
         with run.store.lock("index"):
-            if (state := index.state()) and state.files is None:
+            if (state := index.state()) and state.needs_maintenance:
                 index.maintain()
 
 

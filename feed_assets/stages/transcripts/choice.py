@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from feed_assets.core.values import Row
@@ -15,8 +16,9 @@ class Candidate:
     track: Row
     segments: list[Segment]
     is_generated: bool
+    is_bare_prose: bool = False
 
-    @property
+    @cached_property
     def text(self) -> str:
         return " ".join(segment.text for segment in self.segments)
 
@@ -37,9 +39,15 @@ def choose(
         recognized = {base_language(c.track["language"]) for c in candidates if c.is_generated}
         spoken = recognized.pop() if len(recognized) == 1 else None
 
+    def is_summary(candidate: Candidate) -> bool:
+        """Prose that is much shorter than another text of the same recording."""
+        peers = [c for c in candidates if c.track["language"] == candidate.track["language"] and c.is_at_hand]
+        return candidate.is_bare_prose and any(len(peer.text) > 2 * len(candidate.text) for peer in peers)
+
     def claim(candidate: Candidate) -> tuple[object, ...]:
         rank = preference(candidate.track["language"], candidate.is_generated, wanted, spoken)
-        return rank, candidate.segments[0].start_s is None, not candidate.is_at_hand
+        is_untimed = candidate.segments[-1].start_s is None
+        return is_summary(candidate), rank, is_untimed, not candidate.is_at_hand, candidate.is_bare_prose
 
     best, *others = sorted(candidates, key=lambda c: (claim(c), c.track["origin"] != current_origin, c.track["origin"]))
     rivals = [c for c in others if claim(c) == claim(best) and c.track["language"] == best.track["language"]]

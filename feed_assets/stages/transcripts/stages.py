@@ -9,8 +9,10 @@ from feed_assets.core.values import Row, digest
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, ids
 from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.captions.embedded import content_at
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.stages.transcripts.choice import Candidate, choose
+from feed_assets.stages.transcripts.corrections import READER_VERSION, earlier_readings, uncorrected_text_hash
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.transcripts import TRANSCRIPT_SEGMENTS, TRANSCRIPTS
 
@@ -22,6 +24,7 @@ class Transcripts(Stage):
     group = "transcripts"
     deps = ("catalogue_snapshots", "caption_tracks")
     tables = (TRANSCRIPTS, TRANSCRIPT_SEGMENTS)
+    version = READER_VERSION
 
     def inputs(self, workspace: Workspace) -> str:
         return """
@@ -43,15 +46,19 @@ class Transcripts(Stage):
             tracks = db.rows(f"from caption_tracks where {these} order by origin")
             wanted = one_of("observation_id", {track["observation_id"] for track in tracks})
             payloads = db.pairs(f"select observation_id, payload from raw_observations where {wanted}")
-            origins = db.pairs(f"select video_id, origin from transcripts where {these}")
+            readings = earlier_readings(db, ids(items))
         tracks_of = grouped(tracks, "video_id")
         for item in items:
             candidates, faults = _parse(tracks_of[item.item_id], payloads)
             if candidates:
-                language = run.settings.transcripts.language
-                best, rivals = choose(candidates, language, item.row["language"], origins.get(item.item_id))
+                language, earlier = run.settings.transcripts.language, readings.get(item.item_id)
+                best, rivals = choose(
+                    candidates, language, item.row["language"], earlier["origin"] if earlier else None
+                )
                 faults += [_conflict(best, rival) for rival in rivals]
                 transcript, segments = _rows(item, best)
+                payload = payloads[best.track["observation_id"]]
+                transcript["uncorrected_text_hash"] = uncorrected_text_hash(earlier, transcript, payload)
                 yield Outcome(item, {TRANSCRIPTS: [transcript], TRANSCRIPT_SEGMENTS: segments}, faults=faults)
             elif faults:
                 yield Outcome(item, state=State.FAILED, detail=faults[0].detail, faults=faults)
@@ -94,9 +101,7 @@ class Transcripts(Stage):
 def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate], list[Fault]]:
     candidates, faults = [], []
     for track in tracks:
-        content = json.loads(payloads[track["observation_id"]])
-        for key in track["payload_path"]:
-            content = content[key]
+        content = content_at(json.loads(payloads[track["observation_id"]]), track["payload_path"])
         try:
             captions = read_captions(track["format"], content)
         except FeedError as error:
@@ -104,7 +109,7 @@ def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate]
             continue
         if captions.segments:
             is_generated = bool(track["is_generated"] or captions.looks_generated)
-            candidates.append(Candidate(track, captions.segments, is_generated))
+            candidates.append(Candidate(track, captions.segments, is_generated, captions.is_bare_prose))
     return candidates, faults
 
 
@@ -125,6 +130,7 @@ def _rows(item: Item, best: Candidate) -> tuple[Row, list[Row]]:
         "word_count": text.count(" ") + 1,
         "content_hash": digest(best.segments),
         "text_hash": digest(text),
+        "reader_version": READER_VERSION,
         "text": text,
     }
     segments = [

@@ -17,6 +17,12 @@ TRANSCRIPTS = Table(
         Column("word_count", "BIGINT", "Words, split at white space"),
         Column("content_hash", "VARCHAR", "A hash of the segments' text and times"),
         Column("text_hash", "VARCHAR", "A hash of the text alone"),
+        Column("reader_version", "BIGINT", "The version of the readers that made it; null for the first"),
+        Column(
+            "uncorrected_text_hash",
+            "VARCHAR",
+            "Its `text_hash` before a newer reader corrected it, so that nothing is bought again; else null",
+        ),
         SOURCE,
         ORIGIN,
         OBSERVATION_ID,

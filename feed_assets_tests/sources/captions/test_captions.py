@@ -121,3 +121,13 @@ def test_the_wanted_language_then_the_original_and_never_a_machine_translation(t
     about = [{"language": code.removeprefix("a."), "origin": code, "is_original": False} for code in tracks]
     candidates = [Candidate(track, segments, track["origin"].startswith("a.")) for track in about]
     assert choose(candidates, "en", spoken, None)[0].track["origin"] == expected
+
+
+def test_a_summary_gives_way_to_the_transcript_without_a_conflict():
+    texts = {"a": "It is about bees.", "b": "The hive wakes up when the willow flowers, early in the spring."}
+    about = {"language": None, "is_original": False}
+    candidates = [
+        Candidate(about | {"origin": origin}, read_captions("txt", text).segments, False, is_bare_prose=True)
+        for origin, text in texts.items()
+    ]
+    assert choose(candidates, "en", None, "a") == (candidates[1], [])
