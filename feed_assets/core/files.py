@@ -20,7 +20,7 @@ MAX_NESTING = 64
 MAX_YAML_VALUES = 500_000
 # What people's files are really in. Left to choose from all it knows, chardet reads `très` as `trčs`.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp1250 cp1251 cp1252 cp1253 cp1254
-    cp1255 cp1256 cp1257 cp932 euc_jis_2004 gb18030 big5hkscs cp949""".split()
+    cp1255 cp1256 cp1257 cp932 euc_jis_2004 gb18030 big5hkscs cp949 koi8-r""".split()
 
 
 def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:
@@ -36,11 +36,17 @@ def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     if data.isascii() or encoding.lower().startswith("utf"):
         return io.TextIOWrapper(io.BytesIO(data), encoding)
+    lines = (_decode_line(line, encoding) for line in data.splitlines(keepends=True))
+    return io.TextIOWrapper(io.BytesIO("".join(lines).encode()), "utf-8")
+
+
+def _decode_line(line: bytes, code_page: str) -> str:
+    """One stray byte makes a file of UTF-8 pass for a code page, so each line may be either. ftfy mends the mixed."""
+    import chardet
     import ftfy
 
-    # One stray byte makes UTF-8 pass for a code page, and ftfy undoes that.
-    lines = map(ftfy.fix_encoding, io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace"))
-    return io.TextIOWrapper(io.BytesIO("".join(lines).encode()), "utf-8")
+    encoding = chardet.detect(line, include_encodings=["ascii", "utf-8", code_page], no_match_encoding=code_page)
+    return ftfy.fix_encoding(line.decode(encoding["encoding"] or code_page, "replace"))
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
