@@ -16,7 +16,6 @@ from feed_assets.stages.evidence.quantities import quantities_in
 from feed_assets.stages.evidence.reading import read_transcript
 from feed_assets.stages.evidence.transcript import Transcript, load_transcripts
 from feed_assets.stages.evidence.words import FUNCTION_WORDS, plain_words
-from feed_assets.stages.names.keyless import Rules as Rules
 from feed_assets.stages.names.mentions import Mention
 from feed_assets.store.tables.readings import REJECTED_NAMES
 

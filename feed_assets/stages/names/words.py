@@ -41,4 +41,4 @@ def is_title(word: str) -> bool:
 
 
 def is_acronym(name: str) -> bool:
-    return bool(_ACRONYM.fullmatch(name))
+    return bool(_ACRONYM.fullmatch(name.replace(".", "")))
