@@ -1,4 +1,4 @@
-"""The commands that only read: `search`, `ask`, `sql`, `status`, `evaluate` and `mcp`."""
+"""The commands that only read: `search`, `ask`, `sql`, `evaluate` and `mcp`."""
 
 import csv
 import math
@@ -133,36 +133,6 @@ def _inert(value: Any) -> Any:
         return value
     text = printable(value)
     return f"'{text}" if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[@-][\w.-]+", text) else text
-
-
-@app.command(cls=InWarehouse)
-def status(
-    context: typer.Context,
-    html: Annotated[bool, typer.Option("--html", help="Write one self-contained page with plots.")] = False,
-    page: Annotated[Path | None, typer.Argument(help="Where, with --html; else ./status.html.")] = None,
-    as_json: AsJson = False,
-) -> None:
-    """Show how complete each channel is, and what has been spent."""
-    from feed_assets.cli.reports import say_channels
-    from feed_assets.engine.run import publish_changes
-
-    warehouse = warehouse_of(context)
-    publish_changes(warehouse.workspace.store)
-    report = warehouse.status()
-    if html or page:
-        page = page or Path("status.html")
-        warehouse.export_status_page(page)
-        warn(f"Wrote {page}")
-    if as_json:
-        say_json(report)
-    elif not page:
-        say_channels(report["channels"], is_whole=True)
-        spend, failures = report["spend"], ", ".join(f"{n} {kind}" for kind, n in report["failures"].items())
-        say(
-            f"Spent ${spend['month_usd']:.4f} of ${spend['month_cap_usd']:g} this month, "
-            f"${spend['total_usd']:.4f} in all."
-        )
-        say(f"Open failures: {failures}. See: feed sql 'from failures'" if failures else "No open failures.")
 
 
 @app.command(cls=InWarehouse)

@@ -11,10 +11,10 @@ _CHANNELS_SHOWN = 30
 _FAILURES_SHOWN = 10
 
 
-def say_channels(channels: list[Row], is_whole: bool = False) -> None:
+def say_channels(channels: list[Row]) -> None:
     if not channels:
         return
-    shown = channels if is_whole else channels[:_CHANNELS_SHOWN]
+    shown = channels[:_CHANNELS_SHOWN]
     rows = [
         [channel["name"], channel["channel_id"], channel["videos"], channel["transcripts"], f"{channel['words']:,}"]
         + [channel["stages"].get(stage, {}).get("status", "not_started") for stage in _HEADLINE_STAGES]
@@ -26,10 +26,15 @@ def say_channels(channels: list[Row], is_whole: bool = False) -> None:
             # What merely waits on an earlier stage would only repeat that stage's reason.
             if progress["status"] in (Status.PARTIAL, Status.BLOCKED) and progress["reason_code"] not in INHERITED:
                 say(f"{channel['name']}: {stage} is {progress['status']}: {progress['reason']}")
-        if channel["quarantined"]:
-            say(f"{channel['name']}: {channel['quarantined']} of {channel['transcripts']} transcripts are quarantined")
     if len(shown) < len(channels):
         say(f"And {len(channels) - len(shown)} more channels; `feed status` lists them all.")
+    say_quarantine(channels)
+
+
+def say_quarantine(channels: list[Row]) -> None:
+    for channel in channels:
+        if channel["quarantined"]:
+            say(f"{channel['name']}: {channel['quarantined']} of {channel['transcripts']} transcripts are quarantined")
     if quarantined := sum(channel["quarantined"] for channel in channels):
         say(f"In quarantine: {quarantined}. Search with --include-quarantined, or `feed release VIDEO`.")
 

@@ -1,10 +1,14 @@
-"""Completeness and spend."""
+"""How each channel stands, and what has been spent."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 
 from feed_assets.core.values import Row
+from feed_assets.reading.advice import COMMANDS
+from feed_assets.reading.health import ChannelHealth, Health, channel_health, problems_across_channels
 from feed_assets.services.ledger import SPENT_USD, month_spend
-from feed_assets.store.session import Session, grouped, one_of
+from feed_assets.sources.lookup import known_channel
+from feed_assets.store.session import Session, one_of
 
 
 def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> list[Row]:
@@ -21,20 +25,44 @@ def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> lis
         where {these} order by transcripts desc, name, channel_id
         """
     )
-    statuses = grouped(db.rows(f"select * exclude (run_id, updated_at) from completeness where {these}"), "channel_id")
-    for channel in channels:
-        rows = sorted(statuses[channel["channel_id"]], key=lambda row: row["stage"])
-        channel["stages"] = {
-            row["stage"]: {k: v for k, v in row.items() if k not in ("stage", "channel_id")} for row in rows
-        }
-    return channels
+    healths = channel_health(db, [channel["channel_id"] for channel in channels], COMMANDS)
+    return [channel | _health_columns(health) for channel, health in zip(channels, healths, strict=True)]
 
 
-def warehouse_status(db: Session, month_cap_usd: float) -> Row:
+def _health_columns(channel: ChannelHealth) -> Row:
+    found = {stage.health for stage in channel.stages.values()} or {Health.PENDING}
+    return {
+        "health": next((health for health in (Health.TROUBLE, Health.PENDING) if health in found), Health.OK),
+        "problems": [asdict(problem) for problem in channel.problems()],
+        "stages": {
+            name: stage.progress._asdict() | {"health": stage.health, "videos": stage.videos}
+            for name, stage in channel.stages.items()
+        },
+    }
+
+
+def sources_without_channel(db: Session) -> list[Row]:
+    """Those that are kept up to date, but have never been listed."""
+    return db.rows(
+        """
+        select ref, coalesce(min(detail), 'it has not been listed yet') as reason
+        from sources anti join source_channels using (source_id)
+        left join failures on failures.item_id in (source_id, ref)
+        where is_active group by ref order by ref
+        """
+    )
+
+
+def warehouse_status(db: Session, month_cap_usd: float, channel: str | None = None) -> Row:
+    """With a channel, all but the spend is about that one alone."""
+    channel_ids = [known_channel(db, channel)] if channel else None
+    these = one_of("channel_id", channel_ids) if channel_ids else "true"
     by_provider = db.pairs(f"select provider, {SPENT_USD} from spend group by all order by all")
     return {
-        "channels": channel_status(db),
-        "failures": db.pairs("select kind, count(*) from failures group by all order by all"),
+        "channels": channel_status(db, channel_ids),
+        "sources_without_channel": [] if channel else sources_without_channel(db),
+        "problems": [] if channel else [asdict(problem) for problem in problems_across_channels(db, COMMANDS)],
+        "failures": db.pairs(f"select kind, count(*) from failures where {these} group by all order by all"),
         "spend": {
             "month_usd": month_spend(db),
             "month_cap_usd": month_cap_usd,

@@ -1,0 +1,61 @@
+"""`feed status`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from feed_assets.cli.app import AsJson, InWarehouse, app, warehouse_of
+from feed_assets.cli.output import say_json, warn
+from feed_assets.core.errors import FeedError
+
+if TYPE_CHECKING:
+    from feed_assets.reading.warehouse import Warehouse
+
+_WORDS = "A channel's id, @handle or name. With --html, then the file to write; else ./status.html."
+
+
+@app.command(cls=InWarehouse)
+def status(
+    context: typer.Context,
+    words: Annotated[list[str] | None, typer.Argument(metavar="[CHANNEL] [FILE]", help=_WORDS)] = None,
+    html: Annotated[bool, typer.Option("--html", help="Write one self-contained page with plots.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Show how each channel stands, what is wrong and what to do about it, and what has been spent."""
+    from feed_assets.cli.status_report import say_status
+    from feed_assets.engine.run import publish_changes
+    from feed_assets.reading.status import warehouse_status
+
+    warehouse, words = warehouse_of(context), list(words or ())
+    publish_changes(warehouse.workspace.store)
+    page = Path("status.html")
+    if html and words and not _is_channel(warehouse, words[-1]):
+        page = Path(words.pop())
+    if len(words) > 1:
+        raise FeedError("Give one channel at most, in quotes if its name has spaces. Only --html writes a file")
+    channel = words[0] if words else None
+    if html:
+        if page.exists() and page.suffix.lower() not in (".html", ".htm") and not _is_page(page):
+            raise FeedError(f"{page} exists and is not a web page, so it was left as it is")
+        warehouse.export_status_page(page)
+        warn(f"Wrote {page}")
+    with warehouse.workspace.store.published() as db:
+        report = warehouse_status(db, warehouse.workspace.settings.budget.month_usd, channel)
+    if as_json:
+        say_json(report)
+    elif not html:
+        say_status(report, with_stages=bool(channel))
+
+
+def _is_channel(warehouse: "Warehouse", word: str) -> bool:
+    from feed_assets.sources.lookup import find_channel
+
+    with warehouse.workspace.store.published() as db:
+        return word.startswith("@") or find_channel(db, word) is not None
+
+
+def _is_page(path: Path) -> bool:
+    """An earlier page, or the empty file that `mktemp` leaves."""
+    with path.open("rb") as file:
+        return file.read(15) in (b"", b"<!doctype html>")
