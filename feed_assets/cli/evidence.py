@@ -25,6 +25,7 @@ def claims(
     context: typer.Context,
     video: Annotated[list[str] | None, typer.Option(help="Only this episode.")] = None,
     reprocess: Annotated[bool, typer.Option("--reprocess", help="Do processed episodes again.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="Try failed episodes and claims now.")] = False,
     backlog: Annotated[bool, typer.Option("--backlog", help="Take backlog_batch_size episodes.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Write no page. Models are still called.")] = False,
     as_json: AsJson = False,
@@ -44,7 +45,7 @@ def claims(
         "max_episodes_per_run": workspace.settings.claims.backlog_batch_size if backlog else None,
     }
     with updating(workspace, claims=options) as updater:
-        report, failures = extract_claims(updater, reprocess, writes_pages=not dry_run)
+        report, failures = extract_claims(updater, reprocess, writes_pages=not dry_run, is_retry=retry)
     if as_json:
         say_json(report)
     else:

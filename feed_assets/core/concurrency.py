@@ -1,13 +1,20 @@
 """Doing several things at once without losing any that were paid for."""
 
+import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from functools import partial
 from itertools import islice
 from typing import TypeVar
 
+from feed_assets.core.log import log
+from feed_assets.core.waiting import calls_under_way
+
 T = TypeVar("T")
 R = TypeVar("R")
+_SILENT_WAIT_S = 1
 
 
 def chunks(values: Sequence[T], size: int) -> list[Sequence[T]]:
@@ -36,10 +43,31 @@ def as_finished(
             if not failure:
                 running |= {executor.submit(task): n for n, task in islice(waiting, ahead - len(running))}
     finally:
-        for future in running:
-            future.cancel()
+        _wind_down(running)
     if failure:
         raise failure
+
+
+def _wind_down(futures: Iterable[Future[R]]) -> None:
+    """After Ctrl-C, calls under way are let finish, since they are paid for and their replies are kept."""
+    under_way = [future for future in futures if not future.cancel()]
+    if wait(under_way, timeout=_SILENT_WAIT_S).not_done and (calls := calls_under_way()):
+        log.warning("Waiting for %s, so that nothing is paid for twice. Ctrl-C again stops at once.", calls)
+        with _interrupt_ends_process():
+            wait(under_way)
+
+
+@contextmanager
+def _interrupt_ends_process() -> Iterator[None]:
+    """Python would otherwise go on waiting for its threads. All that is committed survives."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def in_threads(work: Callable[[T], R], values: Sequence[T], count: int) -> Iterator[R]:

@@ -46,6 +46,7 @@ class FaultKind(StrEnum):
     # A model's reply.
     REFUSAL = auto()
     CUT_OFF = auto()
+    TOO_LONG = auto()
     INVALID = auto()
     REJECTED = auto()
 

@@ -22,7 +22,7 @@ def require_podcasts(settings: Settings) -> None:
         raise FeedError("No channel has opted in. List some under claims.channels, or in a podcasts.yaml")
 
 
-def extract_claims(updater: Updater, reprocess: bool, writes_pages: bool) -> tuple[Row, list[Row]]:
+def extract_claims(updater: Updater, reprocess: bool, writes_pages: bool, is_retry: bool) -> tuple[Row, list[Row]]:
     settings, store = updater.run.settings, updater.run.store
     video_ids = settings.claims.videos
     names = routine() | {"assertions", "verifications", "claim_topics", "ledger_pages"}
@@ -33,6 +33,7 @@ def extract_claims(updater: Updater, reprocess: bool, writes_pages: bool) -> tup
         sources = registered(db, known) + register(db, unregistered_sources(db, settings))
         if reprocess:
             redo(db, "assertions", known, video_ids)
+        if reprocess or is_retry:
             retry(db, names, known)
     updater.update(sources, names)
     updater.update_warehouse(names)

@@ -10,7 +10,7 @@ from feed_assets.store.session import Session, one_of
 def retry(db: Session, stages: Collection[str], channel_ids: Collection[str]) -> None:
     """Make unfinished work due now, and have unusable replies asked for anew."""
     retry_unsettled(db, stages, channel_ids)
-    unusable = one_of("outcome", [FaultKind.INVALID, FaultKind.REFUSAL])
+    unusable = one_of("outcome", [FaultKind.INVALID, FaultKind.REFUSAL, FaultKind.TOO_LONG])
     mine = f"(channel_id is null or {one_of('channel_id', channel_ids)})"
     db.execute(f"delete from model_replies where {unusable} and {mine}")
 

@@ -14,7 +14,7 @@ from feed_assets.operations.updater import Updater
 from feed_assets.reading.status import channel_status
 from feed_assets.services.ledger import run_spend
 from feed_assets.sources.registry import Source, channels_of, register, registered
-from feed_assets.stages.graph import routine
+from feed_assets.stages.graph import routine, stages
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import one_of
 
@@ -43,7 +43,7 @@ def update_sources(
             raise FeedError("No source is registered yet. Give one: `feed run @handle` or `feed run FOLDER`")
         sources = direct + [source for scope in scopes for source in scope.sources]
         if is_retry:
-            retry(db, routine(), channels_of(db, sources))
+            retry(db, stages(), channels_of(db, sources))
     asked = updater.update(direct, routine(), is_full)
     rounds = [run_round(updater, scope, is_full) for scope in scopes]
     updater.update_warehouse(routine())

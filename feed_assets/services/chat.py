@@ -17,14 +17,16 @@ from feed_assets.core.faults import FaultKind
 from feed_assets.core.log import log
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.settings.models import Model, Task
-from feed_assets.core.settings.prices import OPENAI_URL, SHUTDOWNS
+from feed_assets.core.settings.prices import CACHE_WRITE_FACTOR, OPENAI_URL, SHUTDOWNS
 from feed_assets.core.values import Row, digest, now, to_json
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.services.bounds import with_shorter_lists, without_bounds
+from feed_assets.services.chat_usage import ceiling_usd, reply_limit, usage_of, was_prompt_cut
 from feed_assets.services.embedding.tokens import CEILING_FACTOR, forecast_tokens
 from feed_assets.services.ledger import Purchase
-from feed_assets.services.openai_calls import RequestRejected, billed, openai_client, provider_name
+from feed_assets.services.openai_calls import billed, openai_client, provider_name
+from feed_assets.services.paid_calls import RequestRejected, Service, unreadable_reply
 from feed_assets.store.tables.money import MODEL_REPLIES
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -37,7 +39,7 @@ _THINKING = re.compile(r"\A\s*(<think>.*?</think>)?\s*(```(json)?)?|```\s*\Z", r
 
 
 class Unanswered(Exception):
-    """The model was reached but gave nothing usable. `kind` is refusal, cut_off, invalid or rejected."""
+    """The model was reached but gave nothing usable. `kind` is refusal, cut_off, too_long, invalid or rejected."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(detail)
@@ -66,9 +68,8 @@ class Prompt(Generic[Reply]):
         for job in jobs:
             most, likely = forecast_tokens(job, model.model or "")
             windows = job.characters / model.window_characters
-            ceiling += price_in * most + math.ceil(windows * CEILING_FACTOR) * (
-                price_in * framing + price_out * longest
-            )
+            most_calls = math.ceil(windows * CEILING_FACTOR)
+            ceiling += price_in * CACHE_WRITE_FACTOR * (most + most_calls * framing) + price_out * most_calls * longest
             calls = math.ceil(windows) * job.chance
             expected += price_in * likely + calls * (price_in * framing + price_out * self.typical_output_tokens)
         return Cost(ceiling, expected)
@@ -82,6 +83,8 @@ class Chat:
         self._servers: dict[tuple[str, ...], tuple[str, Any] | Halt] = {}
         self._choosing = threading.Lock()
         self._asking: dict[str, threading.Lock] = defaultdict(threading.Lock)
+        # By model. One that thinks past the limit on its replies needs larger reservations.
+        self._longest_reply: dict[str, int] = defaultdict(int)
 
     def ask(
         self, model: Model, prompt: Prompt[Reply], data: Row, channel_id: str | None, video_ids: Sequence[str] = ()
@@ -109,26 +112,30 @@ class Chat:
                 {"role": "user", "content": to_json(data)},
             ],
             "response_format": {"type": "json_schema", "json_schema": schema},
-            "max_completion_tokens": row["token_limit"],
+            **reply_limit(name, url, row["token_limit"]),
         } | ({} if model.temperature is None else {"temperature": model.temperature})
 
         def keep(reply: Any) -> float | None:
-            if not reply.choices:
-                raise Halt(FaultKind.OUTAGE, f"{url} sent a reply with no choices")
-            usage = reply.usage
+            if not getattr(reply, "choices", None) or not getattr(reply.choices[0], "message", None):
+                raise unreadable_reply(Service(url))
+            usage = usage_of(reply)
             row.update(_outcome_columns(prompt.reply, reply.choices[0]), model=name, asked_at=now())
-            row.update(input_tokens=usage and usage.prompt_tokens, output_tokens=usage and usage.completion_tokens)
+            if usage:
+                row.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
+                self._longest_reply[name] = max(self._longest_reply[name], usage.output_tokens)
+                if was_prompt_cut(url, name, to_json(data), usage):
+                    row.update(outcome=FaultKind.TOO_LONG)
             with self._run.store.transaction() as db:
                 db.upsert(MODEL_REPLIES, [row])
-            return usage and price_in * usage.prompt_tokens + price_out * usage.completion_tokens
+            return usage.cost_usd(price_in, price_out) if usage else None
 
-        # Bytes bound tokens, so the reservation can't fall short.
-        ceiling = price_in * len(to_json(request).encode()) + price_out * row["token_limit"]
+        most_output = max(row["token_limit"], self._longest_reply[name])
+        ceiling = ceiling_usd(to_json(request), most_output, price_in, price_out)
         purchase = Purchase(provider_name(url, name), prompt.stage, row["channel_id"], ceiling)
         try:
             billed(self._run, url, name, purchase, lambda: client.chat.completions.create(**request), keep)
         except RequestRejected as error:
-            raise Unanswered(FaultKind.REJECTED, str(error)) from error
+            raise Unanswered(error.kind, str(error)) from error
         return row
 
     def _server(self, model: Model) -> tuple[str, Any]:
@@ -179,6 +186,7 @@ def stored_reply(prompt: Prompt[Reply], outcome: str, content: str) -> Reply:
     sentences = {
         FaultKind.REFUSAL: f"the model refused: {content[:200]}",
         FaultKind.CUT_OFF: "the model's reply was cut off; raise models.max_output_tokens, or the server's context",
+        FaultKind.TOO_LONG: "the server read only part of the prompt; give it a longer context",
         FaultKind.INVALID: "the model's reply is empty or not in the form asked for; it is in model_replies",
     }
     raise Unanswered(FaultKind(outcome), sentences[FaultKind(outcome)])

@@ -110,11 +110,3 @@ class Ledger:
 
     def release(self, spend_id: str) -> None:
         self.settle(spend_id, 0)
-
-
-def unanswered_call(error: Exception, detail: str) -> Exception:
-    """What to raise for a call with no reply. It is surely unbilled only if it never connected."""
-    halt = Halt(FaultKind.OUTAGE, detail)
-    # The clients wrap different HTTP libraries, which name these two alike.
-    never_connected = type(error.__cause__).__name__ in ("ConnectError", "ConnectTimeout")
-    return NotBilled(halt) if never_connected else halt

@@ -3,14 +3,14 @@
 import json
 from typing import Any
 
-from feed_assets.core.errors import Halt
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row, digest, now, to_json
 from feed_assets.engine.run import Run
 from feed_assets.services.chat import Unanswered
-from feed_assets.services.ledger import Ledger, NotBilled, Purchase, unanswered_call
+from feed_assets.services.ledger import Purchase
+from feed_assets.services.paid_calls import RequestRejected, Service, paid_call
 from feed_assets.store.tables.money import MODEL_REPLIES
 
 RESULTS_A_SEARCH = 5
@@ -31,7 +31,11 @@ def search_web(run: Run, query: str, stage: str, channel_id: str | None, video_i
             db.upsert(MODEL_REPLIES, [question | reply])
         return price
 
-    return Ledger(run).pay(Purchase("perplexity", stage, channel_id, price), lambda: _results(client, query), keep)
+    purchase = Purchase("perplexity", stage, channel_id, price)
+    try:
+        return paid_call(run, Service("Perplexity"), purchase, lambda: _results(client, query), keep)
+    except RequestRejected as error:
+        raise Unanswered(FaultKind.REJECTED, str(error)) from error
 
 
 def _client(run: Run) -> Any:
@@ -42,23 +46,12 @@ def _client(run: Run) -> Any:
 
 
 def _results(client: Any, query: str) -> list[Row]:
-    import perplexity
-
-    try:
-        reply = client.search.create(query=query, max_results=RESULTS_A_SEARCH, max_tokens_per_page=512)
-    except perplexity.APIStatusError as error:
-        raise NotBilled(_explained(error.status_code, error.message)) from error
-    except perplexity.APIError as error:
-        raise unanswered_call(error, f"Perplexity gave no answer: {error}") from error
+    reply = client.search.create(query=query, max_results=RESULTS_A_SEARCH, max_tokens_per_page=512)
+    # Only an empty list says that nothing was found.
+    if not isinstance(reply.results, list) or not all(isinstance(found.url, str) for found in reply.results):
+        raise ValueError("the reply has no list of results")
     results = [
         {"number": number, "title": found.title, "url": found.url, "text": (found.snippet or "")[:_SNIPPET_CHARACTERS]}
         for number, found in enumerate(reply.results, 1)
     ]
     return list(sanitized(results))
-
-
-def _explained(status: int, message: str) -> Exception:
-    if status in (400, 422):
-        return Unanswered(FaultKind.REJECTED, f"Perplexity won't search for this claim: {message}")
-    kind = {401: FaultKind.BAD_KEY, 402: FaultKind.QUOTA_EXHAUSTED}.get(status, FaultKind.OUTAGE)
-    return Halt(kind, f"Perplexity answered HTTP {status}")

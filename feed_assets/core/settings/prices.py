@@ -1,29 +1,26 @@
-"""What is known of hosted models. Settings can override any price."""
+"""What hosted models cost today, from the dated table in the genai-prices package. Settings can override any price."""
 
-from datetime import date
+import re
+from datetime import UTC, date, datetime, time
+from functools import cache
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-OPENAI_URL = "https://api.openai.com/v1"
+from feed_assets.core.values import now
 
-# US dollars for a million tokens in, and a million out.
-PRICES = {
-    "gpt-4.1": (2.0, 8.0),
-    "gpt-4.1-mini": (0.4, 1.6),
-    "gpt-5.4-mini": (0.75, 4.5),
-    "gpt-5.6-luna": (0.2, 1.2),
-    "gpt-6-luna": (0.1, 0.5),
-    "gemini-3.8-flash": (0.75, 3.75),
-    "gemini-3.1-pro-preview": (2.0, 12.0),
-    "text-embedding-3-small": (0.02, 0.0),
-    "text-embedding-3-large": (0.13, 0.0),
-}
+OPENAI_URL = "https://api.openai.com/v1"
+# Writing a prompt into the provider's cache costs this much more than reading it plainly.
+CACHE_WRITE_FACTOR = 1.25
 
 SHUTDOWNS = {
     "gpt-4.1-nano": date(2026, 10, 23),
     **dict.fromkeys(("gpt-5", "gpt-5-mini", "gpt-5-nano"), date(2026, 12, 11)),
     **dict.fromkeys(("gpt-4.1", "gpt-4.1-mini", "gpt-4o", "gpt-4o-mini"), date(2027, 1, 14)),
 }
+
+# Only their makers run these models, so a server that offers one is a proxy, and the maker bills.
+_HOSTED_ONLY = {"openai": re.compile(r"gpt-\d|o\d|text-embedding-3-"), "google": re.compile(r"gemini-")}
+_SAMPLE_TOKENS = 1000
 
 
 def is_own_server(base_url: str) -> bool:
@@ -35,5 +32,34 @@ def is_own_server(base_url: str) -> bool:
         return "." not in host or host.endswith((".local", ".lan", ".internal", ".localhost"))
 
 
+def maker_of(model: str) -> str | None:
+    """Who bills for this model wherever it is reached, if it is one that nobody else can run."""
+    return next((maker for maker, names in _HOSTED_ONLY.items() if names.match(model)), None)
+
+
 def known_price(model: str, base_url: str) -> tuple[float, float] | None:
-    return PRICES.get(model) or ((0.0, 0.0) if is_own_server(base_url) else None)
+    """US dollars for a million tokens in, and a million out."""
+    if is_own_server(base_url) and not maker_of(model):
+        return 0.0, 0.0
+    return listed_price(model, base_url, now().date())
+
+
+@cache
+def listed_price(model: str, base_url: str, day: date) -> tuple[float, float] | None:
+    from genai_prices import Usage, calc_price
+
+    usage = Usage(input_tokens=_SAMPLE_TOKENS, output_tokens=_SAMPLE_TOKENS)
+    # Some prices fall at night. Noon has the higher one.
+    noon = datetime.combine(day, time(12), UTC)
+    try:
+        cost = calc_price(usage, model, provider_api_url=base_url, genai_request_timestamp=noon)
+    except LookupError:
+        if not (maker := maker_of(model)):
+            return None
+        try:
+            cost = calc_price(usage, model, provider_id=maker, genai_request_timestamp=noon)
+        except LookupError:
+            return None
+    samples = 1_000_000 // _SAMPLE_TOKENS
+    # The table lists some models without a price.
+    return (float(cost.input_price * samples), float(cost.output_price * samples)) if cost.total_price else None

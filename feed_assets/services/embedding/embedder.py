@@ -22,8 +22,8 @@ from feed_assets.services.embedding.local import embed_locally, load_session, un
 from feed_assets.services.embedding.served import EmbeddingServer
 
 _LOCAL_BATCH = 32
-# At most 8,192 tokens each would pass OpenAI's 300,000 a request, but passages are far shorter.
-_SERVED_BATCH = 128
+# Gemini takes no more. At 8,192 tokens each they would pass OpenAI's 300,000, but passages are far shorter.
+_SERVED_BATCH = 100
 _SERVED_REQUESTS = 4
 _SAVE_EVERY_S = 3.0
 

@@ -1,6 +1,7 @@
 """Embeddings from an OpenAI-compatible server, paid for through the ledger."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
@@ -21,16 +22,22 @@ class EmbeddingServer:
     def embed(self, stage: str, channel_id: str | None, texts: Sequence[str]) -> np.ndarray:
         model, usd_a_token = self._settings.model, self._settings.price / 1e6
         ceiling_usd = usd_a_token * sum(len(text.encode()) + 2 for text in texts)
+
+        def cost_usd(reply: Any) -> float | None:
+            tokens = getattr(reply.usage, "prompt_tokens", None)
+            return usd_a_token * tokens if tokens else None
+
         reply = billed(
             self._run,
             self._base_url,
             model,
             Purchase(provider_name(self._base_url, model), stage, channel_id, ceiling_usd),
             call=lambda: self._client.embeddings.create(model=model, input=list(texts)),
-            keep=lambda reply: usd_a_token * reply.usage.prompt_tokens if reply.usage else None,
+            keep=cost_usd,
         )
-        if len(reply.data or ()) != len(texts):
-            raise Halt(
-                FaultKind.OUTAGE, f"{self._base_url} sent {len(reply.data or ())} vectors for {len(texts)} texts"
-            )
-        return np.array([row.embedding for row in sorted(reply.data, key=lambda row: row.index)])
+        # Gemini leaves out an index of 0.
+        by_index = {row.index or 0: row.embedding for row in reply.data or ()}
+        vectors = [by_index.get(index) for index in range(len(texts))]
+        if not all(isinstance(vector, list) and vector for vector in vectors):
+            raise Halt(FaultKind.OUTAGE, f"{self._base_url} didn't send a vector for each of {len(texts)} texts")
+        return np.array(vectors)

@@ -14,7 +14,7 @@ Result = TypeVar("Result")
 
 _HALVINGS = 3
 _SHORTEST_SPLIT = 400
-_MAY_FIT_SMALLER = (FaultKind.CUT_OFF, FaultKind.REJECTED)
+_MAY_FIT_SMALLER = (FaultKind.CUT_OFF, FaultKind.TOO_LONG, FaultKind.REJECTED)
 
 
 def ask_until_it_fits(

@@ -1,0 +1,194 @@
+"""By each provider's own bill: the ledger covers it, no cap is passed, and a refusal is understood."""
+
+import os
+import signal
+import socket
+import threading
+from datetime import date
+
+import pytest
+
+from feed_assets.core.errors import Halt
+from feed_assets.core.settings.embedding import Embedding
+from feed_assets.core.settings.prices import OPENAI_URL, known_price, listed_price
+from feed_assets.engine.run import running
+from feed_assets.engine.workspace import Workspace
+from feed_assets.services.embedding.served import EmbeddingServer
+from feed_assets.services.perplexity import search_web
+from feed_assets_tests.samples import write_video
+from feed_assets_tests.stand_ins.models import api_error
+from feed_assets_tests.stand_ins.providers import Gemini, Ollama, OpenAI, Provider
+from feed_assets_tests.stand_ins.server import DROP, Reply
+
+pytestmark = pytest.mark.usefixtures("without_dagster", "without_waits", "embeddings")
+GEMINI_URL = "https://generativelanguage.googleapis.com/v1beta/openai/"
+PLACES = ("Lisbon", "Porto", "Faro")
+
+
+def places(data):
+    return {"names": [{"name": p, "said_as": p, "kind": "place"} for p in PLACES if p in data["transcript"]]}
+
+
+def spent(feed):
+    return feed.value("select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0) from spend")
+
+
+def write_talks(count):
+    for number in range(count):
+        write_video("talks", f"talk{number:07}", f"Talk {number}", [f"On day {number} we sailed to Lisbon."])
+
+
+@pytest.fixture
+def use(feed):
+    """Starts a provider, and makes it the language model."""
+    servers = []
+
+    def use(kind, **settings):
+        servers.append(server := kind())
+        server.replies["NamesFound"] = places
+        os.environ["TEST_KEY"] = Gemini.KEY
+        price_in, price_out = kind.usd_per_million
+        prices = {"usd_per_million_input": price_in, "usd_per_million_output": price_out}
+        model = {"base_url": server.base_url, "model": "stand-in", "api_key_env": "TEST_KEY"}
+        feed.configure(models=model | prices | settings)
+        return server
+
+    yield use
+    for server in servers:
+        server.__exit__()
+
+
+@pytest.mark.parametrize(("kind", "model"), [(Gemini, "gemini-3.8-flash"), (OpenAI, "gpt-6-luna")])
+def test_thinking_and_cache_writes_are_on_the_ledger(feed, use, kind, model):
+    server = use(kind, model=model)
+    write_talks(2)
+    feed("run", "talks")
+    assert spent(feed) == pytest.approx(server.bill)
+
+
+@pytest.mark.parametrize("most_output", [2048, 256], ids=["within the limit", "past the limit"])
+def test_a_model_that_thinks_stays_within_the_cap(feed, use, most_output):
+    server = use(Gemini, max_output_tokens=most_output, concurrency=1)
+    feed.configure(budget={"run_usd": 0.055})
+    write_talks(8)
+
+    assert "budget.run_usd" in feed("run", "talks", status=1).err
+
+    assert 0.03 < server.bill <= 0.055
+
+
+def test_prices_follow_the_date_and_the_maker():
+    assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2026, 12, 31)) == (0.75, 3.75)
+    assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2027, 1, 1)) == (1.5, 7.5)
+    assert known_price("gpt-6-luna", "http://localhost:4000/v1") == known_price("gpt-6-luna", OPENAI_URL) > (0, 0)
+    assert known_price("gpt-oss-20b", "http://localhost:11434/v1") == (0, 0)
+    assert known_price("no-such-model", OPENAI_URL) is None
+
+
+@pytest.mark.parametrize("lost", [Reply("Gateway timeout", 504), DROP], ids=["504", "dropped"])
+def test_a_call_that_may_have_been_billed_is_not_repeated_and_stays_on_the_ledger(feed, use, lost):
+    server = use(Provider)
+    server.intercept = lambda request, reply: lost
+    write_talks(1)
+
+    feed("run", "talks", status=1)
+
+    assert len(server.requests) == 1
+    assert spent(feed) >= server.bill > 0
+
+
+def test_a_call_that_was_turned_away_is_tried_again_and_costs_nothing(feed, use):
+    server = use(Provider)
+    server.fault = api_error(429, "rate_limit_exceeded")
+    write_talks(1)
+
+    feed("run", "talks", status=1)
+
+    assert (len(server.requests), spent(feed)) == (3, 0)
+
+
+def test_a_wrong_gemini_key_stops_the_run_and_the_right_one_continues(feed, use):
+    use(Gemini)
+    write_talks(2)
+    os.environ["TEST_KEY"] = "a-mistyped-key"
+    feed("run", "talks", status=1)
+    assert set(feed.column("select kind from failures")) == {"bad_key"}
+
+    os.environ["TEST_KEY"] = Gemini.KEY
+    feed("run", "talks")
+
+    assert feed.status("entities")[0] == "complete"
+
+
+def test_gemini_embeddings_work(feed):
+    for number in range(60):
+        write_video("talks", f"talk{number:07}", f"Talk {number}", [f"We speak of topic{number} today."])
+    os.environ["TEST_KEY"] = Gemini.KEY
+    with Gemini() as server:
+        feed.configure(embedding={"base_url": server.base_url, "model": "gemini-embedding-001"})
+        feed.configure(embedding={"api_key_env": "TEST_KEY"})
+
+        feed("run", "talks")
+
+        assert len(server.embedded) > 100
+        assert spent(feed) >= sum(len(text.split()) for text in server.embedded) * 0.15e-6
+        assert feed.search("We speak of topic0 today.", mode="vector")[0].video_id == "talk0000000"
+
+
+@pytest.mark.parametrize("context_tokens", [1500, 4096])
+def test_a_prompt_that_the_server_cut_is_read_again_in_smaller_windows(feed, use, context_tokens):
+    server = use(Ollama)
+    server.context_tokens = context_tokens
+    filler = [f"Then on day {number} we mended the sails and waited for the wind." for number in range(160)]
+    write_video("talks", "talk0000000", "Voyage", ["We left Lisbon.", *filler, "We passed Porto.", *filler, "At Faro."])
+
+    feed("run", "talks")
+
+    assert set(feed.column("select name from entities")) >= set(PLACES)
+    assert "too_long" in feed.column("select outcome from model_replies")
+    assert all(request.json["max_tokens"] for request in server.requests)
+
+
+def test_a_killed_call_stays_on_the_ledger_and_only_it_is_asked_again(feed, use):
+    server = use(Provider, concurrency=1)
+    write_talks(3)
+    process = feed.start("run", "talks")
+    server.intercept = lambda request, reply: process.kill() or DROP if len(server.requests) == 2 else None
+    assert process.wait() == -9
+
+    feed("run", "talks")
+
+    assert len(server.requests) == 4
+    assert spent(feed) >= server.bill
+
+
+def test_ctrl_c_says_what_it_waits_for_and_keeps_the_reply(feed, use):
+    server, asked, may_answer = use(Provider), threading.Event(), threading.Event()
+    server.intercept = lambda request, reply: asked.set() or (may_answer.wait(120) and None)
+    write_talks(1)
+    process = feed.start("run", "talks")
+    assert asked.wait(120)
+
+    process.send_signal(signal.SIGINT)
+    notice = next(line for line in process.stdout if line.startswith("Waiting for"))
+    may_answer.set()
+
+    assert f"1 call to stand-in at {server.base_url}" in notice
+    assert "Traceback" not in process.communicate()[0]
+    feed("run", "talks")
+    assert len(server.requests) == 1
+
+
+@pytest.mark.parametrize("service", ["model", "perplexity"])
+def test_a_refused_connection_costs_nothing(feed, service):
+    os.environ["PERPLEXITY_API_KEY"] = "perplexity-test-key"
+    with socket.socket() as unused:
+        unused.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{unused.getsockname()[1]}"
+        feed.configure(claims={"perplexity_url": url})
+        with running(Workspace.locate()) as run, pytest.raises(Halt, match="can't be reached"):
+            if service == "perplexity":
+                search_web(run, "heat pumps", "verifications", None, "talk0000000")
+            else:
+                EmbeddingServer(run, Embedding(base_url=url, usd_per_million_tokens=1)).embed("search", None, ["x"])
+    assert feed.column("select charged_usd from spend") == [0]
