@@ -1,7 +1,10 @@
 import shutil
+from datetime import timedelta
 
 import pytest
 
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import now
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.models import api_error
 
@@ -119,3 +122,19 @@ def test_a_video_has_keyless_names_until_the_model_answers_and_corrections_buy_n
     feed("run")
     assert kinds(feed) == {"Amara Okafor": "person", "Kettle": "organization"}
     assert paid_model.requests == []
+
+
+def test_names_found_without_the_word_list_are_found_again_once_it_arrives(feed, embeddings, tmp_path, monkeypatch):
+    def fail():
+        raise FeedError("no connection")
+
+    write_video(tmp_path / "trip", "lower000001", "one", ["and then we drove to toronto"])
+    with monkeypatch.context() as offline:
+        offline.setattr("feed_assets.stages.names.finding.load_vocabulary", fail)
+        offline.setattr("feed_assets.stages.names.stages.now", lambda: now() - timedelta(days=2))
+        assert "can't be downloaded" in feed("run", "trip").err
+    assert kinds(feed) == {}
+
+    feed("run")
+
+    assert kinds(feed) == {"Toronto": "place"}
