@@ -45,6 +45,11 @@ def is_loop(text: str) -> bool:
     return len(text) > _LOOP_COMPRESSION * len(zlib.compress(text.encode()))
 
 
+def is_invented(no_speech_chance: float, mean_log_chance: float) -> bool:
+    """Whisper's own test: it doubts both that anyone spoke and the words that it gave."""
+    return no_speech_chance > 0.6 and mean_log_chance < -1
+
+
 def _continues(said: Utterance, start_s: float, end_s: float) -> bool:
     if said.text.endswith(_SENTENCE_ENDS):
         return False

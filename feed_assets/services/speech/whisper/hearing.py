@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from feed_assets.core.concurrency import chunks
-from feed_assets.services.speech.utterances import Utterance, Word, is_loop, utterances
-from feed_assets.services.speech.whisper.model import Decoded, Whisper, load_whisper
+from feed_assets.services.speech.utterances import Utterance, Word, is_invented, is_loop, utterances
+from feed_assets.services.speech.whisper.model import Decoded, Whisper
 from feed_assets.services.speech.windows import Window
 
 # A window is in the language of those around it, unless it is this plainly in another.
@@ -19,9 +19,8 @@ _SHORTEST_HALVED_S = 10
 _SPLIT_CHARACTER = "\N{REPLACEMENT CHARACTER}"
 
 
-def hear(model: str, threads: int, language: str | None, windows: Sequence[Window]) -> list[Utterance]:
+def hear(whisper: Whisper, windows: Sequence[Window], language: str | None) -> list[Utterance]:
     """What is said in these neighbouring windows of one recording."""
-    whisper = load_whisper(model, threads)
     encoded = [whisper.encode(window.samples) for window in windows]
     languages = [language] * len(windows) if language else _languages(whisper, windows, encoded)
     heard = []
@@ -53,7 +52,7 @@ def _checked(whisper: Whisper, window: Window, encoded: np.ndarray, decoded: Dec
         if can_halve:
             return _in_halves(whisper, window, language)
         (decoded,) = whisper.decode([encoded], language, bans_repeats=True)
-    if _is_invented(decoded):
+    if not decoded.tokens or is_invented(decoded.no_speech_chance, decoded.mean_log_chance):
         return []
     words = _words(whisper, window, encoded, decoded.tokens, language)
     heard = utterances(window, words, language)
@@ -67,10 +66,6 @@ def _in_halves(whisper: Whisper, window: Window, language: str) -> list[Utteranc
     encoded = [whisper.encode(half.samples) for half in halves]
     attempts = zip(halves, encoded, whisper.decode(encoded, language), strict=True)
     return [utterance for attempt in attempts for utterance in _checked(whisper, *attempt, language)]
-
-
-def _is_invented(decoded: Decoded) -> bool:
-    return not decoded.tokens or (decoded.no_speech_chance > 0.6 and decoded.mean_log_chance < -1)
 
 
 def _words(whisper: Whisper, window: Window, encoded: np.ndarray, tokens: list[int], language: str) -> list[Word]:

@@ -1,0 +1,29 @@
+"""How many pieces are heard at once, and how long a recording should take."""
+
+from feed_assets.core.settings.speech import Speech
+from feed_assets.services.workers import usable_cores
+from feed_assets.store.session import Session
+
+# Each thread holds a batch in memory, and the one that finds speech can feed few more than this.
+_MOST_THREADS = 4
+# Seconds of audio that one thread gets through in a second: Whisper base on a recent core, and a hosted server.
+_USUAL_PACE = 30
+_ENOUGH_AUDIO_S = 120
+
+
+def thread_count(settings: Speech) -> int:
+    return settings.threads or (_MOST_THREADS if settings.base_url else min(usable_cores(), _MOST_THREADS))
+
+
+def measured_pace(db: Session, settings: Speech) -> float | None:
+    """Of one thread, over the pieces that this model has heard in this warehouse."""
+    return db.value(
+        "select sum(end_s - start_s) / sum(work_s) from speech_pieces where heard_by = $heard_by "
+        "having sum(end_s - start_s) >= $enough and sum(work_s) > 0",
+        heard_by=settings.identity,
+        enough=_ENOUGH_AUDIO_S,
+    )
+
+
+def expected_s(audio_s: float, settings: Speech, pace: float | None) -> float:
+    return audio_s / ((pace or _USUAL_PACE) * thread_count(settings))

@@ -1,0 +1,1 @@
+"""Transcripts for recordings that have no captions."""

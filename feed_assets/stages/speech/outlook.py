@@ -1,0 +1,62 @@
+"""Which recordings the speech stage takes, and what those that are left will cost in time and money."""
+
+from statistics import median
+from typing import NamedTuple
+
+from feed_assets.core.settings import Settings
+from feed_assets.engine.cost import Cost
+from feed_assets.services.speech.pace import expected_s, measured_pace
+from feed_assets.sources.youtube.references import PLATFORM as YOUTUBE
+from feed_assets.store.session import Session, literal
+
+_UNKNOWN_DURATION_S = 1800
+# Pauses aren't sent, but each request is billed in whole seconds.
+_MOST_BILLED_SHARE = 1.1
+
+
+class Outlook(NamedTuple):
+    # Every video that gets a transcript from speech unless captions turn up.
+    video_ids: frozenset[str]
+    most_audio_s: float
+    likely_audio_s: float
+    likely_work_s: float
+    is_pace_measured: bool
+
+    def cost(self, usd_per_minute: float) -> Cost:
+        return Cost(
+            usd_per_minute * self.most_audio_s * _MOST_BILLED_SHARE / 60, usd_per_minute * self.likely_audio_s / 60
+        )
+
+
+def is_transcribed(settings: Settings) -> str:
+    """A SQL condition on `platform`. Downloading from YouTube is something to opt into."""
+    if not settings.speech.enabled:
+        return "false"
+    return "true" if "speech" in settings.transcripts.providers else f"platform <> {literal(YOUTUBE)}"
+
+
+def outlook(db: Session, settings: Settings, channel_id: str) -> Outlook:
+    recordings = db.rows(
+        f"""
+        with stated as (
+            select video_id, arg_max(has_subtitles, received_at) as has_captions
+            from video_observations where channel_id = $id group by video_id
+        )
+        select video_id, duration_s, may_have_live_captions and has_captions as has_captions
+        from recordings left join stated using (video_id)
+        where channel_id = $id and {is_transcribed(settings)} and video_id not in (select video_id from all_tracks)
+        """,
+        id=channel_id,
+    )
+    usual_s = median([row["duration_s"] for row in recordings if row["duration_s"]] or [_UNKNOWN_DURATION_S])
+    chance_of_speech = {True: 0, False: 1, None: 1 - settings.gate.captioned_share}
+    lengths_s = [(row["duration_s"] or usual_s, chance_of_speech[row["has_captions"]]) for row in recordings]
+    likely_s = sum(length_s * chance for length_s, chance in lengths_s)
+    pace = measured_pace(db, settings.speech)
+    return Outlook(
+        frozenset(row["video_id"] for row in recordings),
+        sum(length_s for length_s, _ in lengths_s),
+        likely_s,
+        expected_s(likely_s, settings.speech, pace),
+        pace is not None,
+    )
