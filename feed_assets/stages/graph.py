@@ -18,6 +18,7 @@ from feed_assets.stages.links.stages import RelatedVideos
 from feed_assets.stages.names.stages import Entities, NameCandidates
 from feed_assets.stages.relevance.stages import Relevance
 from feed_assets.stages.rounds.stages import RoundArchive, RoundScorecards
+from feed_assets.stages.speech.stages import SpeechTracks
 from feed_assets.stages.transcripts.fetching import CaptionTracks
 from feed_assets.stages.transcripts.stages import Transcripts
 from feed_assets.stages.vault.stages import VaultExport
@@ -29,6 +30,7 @@ def stages() -> Graph:
         ShortsMetadata(),
         VideoDetails(),
         CaptionTracks(),
+        SpeechTracks(),
         Transcripts(),
         VideoDocuments(),
         ChannelDocuments(),

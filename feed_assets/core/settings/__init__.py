@@ -15,6 +15,7 @@ from feed_assets.core.settings.models import Models
 from feed_assets.core.settings.names import Names
 from feed_assets.core.settings.podcasts import as_settings
 from feed_assets.core.settings.section import Section
+from feed_assets.core.settings.speech import Speech
 from feed_assets.core.settings.transcripts import Transcripts
 from feed_assets.core.settings.vault import Vault
 from feed_assets.core.values import Row
@@ -23,6 +24,7 @@ from feed_assets.core.values import Row
 class Settings(Section):
     budget: Budget = Field(default_factory=Budget)
     transcripts: Transcripts = Field(default_factory=Transcripts)
+    speech: Speech = Field(default_factory=Speech)
     youtube: YouTube = Field(default_factory=YouTube)
     apify: Apify = Field(default_factory=Apify)
     gate: Gate = Field(default_factory=Gate)

@@ -4,15 +4,17 @@ select
     videos.channel_id,
     case
         when parsed.state is not null then parsed.state
-        when videos.video_id in (select video_id from caption_tracks) then 'waiting'
+        when videos.video_id in (select video_id from all_tracks) then 'waiting'
+        when heard.state in ('failed', 'blocked') then 'not_transcribed'
         when selected_videos.video_id is not null
             then case fetched.state when 'empty' then 'blank' when 'failed' then 'unavailable'
                 else coalesce(fetched.state, 'not_fetched') end
         when videos.channel_id in (select channel_id from live_channels) then 'not_selected'
         else 'without_a_caption_file'
     end as state,
-    coalesce(parsed.detail, fetched.detail) as detail
+    coalesce(heard.detail, parsed.detail, fetched.detail) as detail
 from videos
 left join selected_videos using (video_id)
 left join (from work where stage = 'transcripts') as parsed on parsed.item_id = videos.video_id
+left join (from work where stage = 'speech_tracks' and state <> 'skipped') as heard on heard.item_id = videos.video_id
 left join (from work where stage = 'caption_tracks') as fetched on fetched.item_id = videos.video_id
