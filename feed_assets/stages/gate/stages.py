@@ -11,7 +11,7 @@ from feed_assets.stages.scope import LIVE_CHANNELS
 from feed_assets.store.session import Session, one_of
 from feed_assets.store.tables.live import PREFLIGHT_VERDICTS
 
-_SPEND_SETTINGS = {"transcripts", "apify", "embedding", "models", "lens", "claims", "gate"}
+_SPEND_SETTINGS = {"transcripts", "speech", "apify", "embedding", "models", "lens", "claims", "gate"}
 
 
 class PreflightVerdicts(Stage):

@@ -35,6 +35,15 @@ def is_transcribed(settings: Settings) -> str:
     return "true" if "speech" in settings.transcripts.providers else f"platform <> {literal(YOUTUBE)}"
 
 
+def serving_tracks(settings: Settings) -> str:
+    """SQL for the tracks that needn't be made again. Another model never costs money, nor replaces what did."""
+    is_good = "true" if settings.speech.price else f"is_paid or heard_by = {literal(settings.speech.identity)}"
+    return f"""
+        select speech_tracks.* from speech_tracks join recordings using (video_id)
+        where (recordings.media_id is null or recordings.media_id = speech_tracks.media_id) and ({is_good})
+    """
+
+
 def outlook(db: Session, settings: Settings, channel_id: str) -> Outlook:
     recordings = db.rows(
         f"""
@@ -44,7 +53,9 @@ def outlook(db: Session, settings: Settings, channel_id: str) -> Outlook:
         )
         select video_id, duration_s, may_have_live_captions and has_captions as has_captions
         from recordings left join stated using (video_id)
-        where channel_id = $id and {is_transcribed(settings)} and video_id not in (select video_id from all_tracks)
+        where channel_id = $id and {is_transcribed(settings)}
+            and video_id not in (select video_id from caption_tracks)
+            and video_id not in (select video_id from ({serving_tracks(settings)}))
         """,
         id=channel_id,
     )

@@ -1,15 +1,13 @@
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
-from feed_assets.core.settings.speech import Speech
-from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Stage, State, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.speech import downloads
 from feed_assets.stages.scope import PREFLIGHT
-from feed_assets.stages.speech.outlook import is_transcribed, outlook
+from feed_assets.stages.speech.outlook import is_transcribed, outlook, serving_tracks
 from feed_assets.stages.speech.tracks import outcome_of_track, videos_with_words
 from feed_assets.store.session import one_of
 from feed_assets.store.tables.speech import SPEECH_TRACKS
@@ -26,6 +24,7 @@ class SpeechTracks(Stage):
     # Hours of work aren't thrown away because a video left the selection.
     item_column = None
     unit = "recordings"
+    is_slow = True
     gate = PREFLIGHT
     off_reason = "it has no audio files or episodes, or speech isn't turned on for it"
 
@@ -58,21 +57,25 @@ class SpeechTracks(Stage):
         with workspace.store.transaction() as db:
             return outlook(db, workspace.settings, channel_id).cost(price)
 
+    def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
+        with workspace.store.transaction() as db:
+            return sum(outlook(db, workspace.settings, channel_id).likely_work_s for channel_id in channel_ids) or None
+
     def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
+        """All of them, newest first."""
         return sorted(items, key=lambda item: (item.attempts, -_published_s(item)))
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         with run.store.transaction() as db:
             captioned = videos_with_words(db, ids(items))
-            tracks = {
-                row["video_id"]: row for row in db.rows(f"from speech_tracks where {one_of('video_id', ids(items))}")
-            }
+            serving = db.rows(f"from ({serving_tracks(run.settings)}) where {one_of('video_id', ids(items))}")
+        tracks = {track["video_id"]: track for track in serving}
         left = []
         for item in items:
             track = tracks.get(item.item_id)
             if item.item_id in captioned:
                 outcome = Outcome(item, state=State.SKIPPED, detail="it has captions")
-            elif track and _still_serves(track, item, run.settings.speech):
+            elif track:
                 outcome = outcome_of_track(item, track)
             else:
                 left.append(item)
@@ -94,9 +97,3 @@ def _published_s(item: Item) -> float:
         return item.row["published_at"].timestamp()
     file = item.row["media_file"] and Path(item.row["media_file"])
     return file.stat().st_mtime if file and file.is_file() else 0
-
-
-def _still_serves(track: Row, item: Item, settings: Speech) -> bool:
-    """A change of model redoes only what is free to redo, and never replaces what was paid for."""
-    is_same_sound = item.row["media_id"] in (None, track["media_id"])
-    return is_same_sound and bool(track["heard_by"] == settings.identity or track["is_paid"] or settings.price)

@@ -33,6 +33,7 @@ def choose(
     candidates: Sequence[Candidate], wanted: str, spoken: str | None, current_origin: str | None
 ) -> tuple[Candidate, list[Candidate]]:
     """The best track, and those with an equal claim but other words. The one in use stays in use."""
+    candidates = [c for c in candidates if c.track["source"] != "speech"] or candidates
     spoken = next((c.track["language"] for c in candidates if c.track["is_original"]), spoken)
     if spoken is None:
         # Speech recognition runs in the language spoken, so a lone automatic language gives it away.

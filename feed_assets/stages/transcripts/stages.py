@@ -22,7 +22,7 @@ class Transcripts(Stage):
 
     name = "transcripts"
     group = "transcripts"
-    deps = ("catalogue_snapshots", "caption_tracks")
+    deps = ("catalogue_snapshots", "caption_tracks", "speech_tracks")
     tables = (TRANSCRIPTS, TRANSCRIPT_SEGMENTS)
     version = READER_VERSION
 
@@ -33,7 +33,7 @@ class Transcripts(Stage):
                 videos.channel_id,
                 videos.language,
                 concat(videos.language, list_sort(list(concat(observation_id, origin)))::text) as input_hash
-            from videos join caption_tracks using (video_id)
+            from videos join all_tracks using (video_id)
             group by video_id, videos.channel_id, videos.language
         """
 
@@ -43,7 +43,7 @@ class Transcripts(Stage):
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         these = one_of("video_id", ids(items))
         with run.store.transaction() as db:
-            tracks = db.rows(f"from caption_tracks where {these} order by origin")
+            tracks = db.rows(f"from all_tracks where {these} order by origin")
             wanted = one_of("observation_id", {track["observation_id"] for track in tracks})
             payloads = db.pairs(f"select observation_id, payload from raw_observations where {wanted}")
             readings = earlier_readings(db, ids(items))
@@ -63,7 +63,7 @@ class Transcripts(Stage):
             elif faults:
                 yield Outcome(item, state=State.FAILED, detail=faults[0].detail, faults=faults)
             else:
-                yield Outcome(item, state=State.EMPTY, detail="its captions hold no words")
+                yield Outcome(item, state=State.EMPTY, detail="it has no words")
 
     def assess(self, db: Session, statuses: dict[str, Progress]) -> dict[str, Progress]:
         """Judge by the videos that should have a transcript, not just by those that have captions."""
