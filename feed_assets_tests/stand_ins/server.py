@@ -91,7 +91,9 @@ class StandIn:
             return
         reply = reply if isinstance(reply, Reply) else Reply(reply)
         is_text = isinstance(reply.body, str)
-        content = (reply.body if is_text else json.dumps(reply.body)).encode()
+        content = reply.body
+        if not isinstance(content, bytes):
+            content = (content if is_text else json.dumps(content)).encode()
         handler.send_response(reply.status)
         kind = {"content-type": "text/html; charset=utf-8" if is_text else "application/json"}
         for name, value in (kind | {"content-length": len(content)} | reply.headers).items():
