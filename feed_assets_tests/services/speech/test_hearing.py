@@ -52,7 +52,7 @@ def test_the_language_is_detected_after_an_opening_of_music(whisper):
     heard, _ = heard_in(whisper, music(40), "german")
 
     assert {said.language for said in heard} == {"de"}
-    assert "wetter" in words(" ".join(said.text for said in heard))
+    assert "kindern" in words(" ".join(said.text for said in heard))
 
 
 @pytest.mark.parametrize("spoil", [lambda tokens: tokens[:3] * 40, lambda tokens: tokens[:12]], ids=["loop", "stop"])
