@@ -20,6 +20,7 @@ from feed_assets.operations.updater import DirectExecutor
 from feed_assets_tests.samples import write_archive
 from feed_assets_tests.stand_ins.apify import Apify
 from feed_assets_tests.stand_ins.models import ModelServer
+from feed_assets_tests.stand_ins.transcription import USD_PER_MINUTE, TranscriptionServer
 from feed_assets_tests.stand_ins.youtube import YouTube
 
 PLUGINS = Path(__file__).parent / "stand_ins" / "plugins"
@@ -158,6 +159,13 @@ def paid_model(feed, models):
     prices = {"usd_per_million_input": 1, "usd_per_million_output": 2}
     feed.configure(models={"base_url": models.base_url, "model": "stand-in", **prices})
     return models
+
+
+@pytest.fixture
+def transcription(feed):
+    with TranscriptionServer() as server:
+        feed.configure(speech={"base_url": server.base_url, "model": "stand-in", "usd_per_minute": USD_PER_MINUTE})
+        yield server
 
 
 @pytest.fixture

@@ -15,6 +15,7 @@ from feed_assets.sources.registry import Source, channels_of, register
 from feed_assets.stages.gate.forecast import forecast, forecast_columns
 from feed_assets.stages.gate.stages import verdict_row
 from feed_assets.stages.graph import stages
+from feed_assets.stages.speech.outlook import outlook
 from feed_assets.store.tables.live import PREFLIGHT_VERDICTS
 
 
@@ -77,4 +78,6 @@ def verdicts_on(workspace: Workspace, sources: Sequence[Source]) -> list[Row]:
         verdict |= forecast_columns(
             forecast(workspace, stages().values(), verdict["channel_id"]) if verdict["channel_id"] else {}
         )
+        with workspace.store.transaction() as db:
+            verdict |= outlook(db, workspace.settings, verdict["channel_id"] or "").columns()
     return verdicts

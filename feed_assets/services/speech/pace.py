@@ -15,15 +15,12 @@ def thread_count(settings: Speech) -> int:
     return settings.threads or (_MOST_THREADS if settings.base_url else min(usable_cores(), _MOST_THREADS))
 
 
-def measured_pace(db: Session, settings: Speech) -> float | None:
-    """Of one thread, over the pieces that this model has heard in this warehouse."""
-    return db.value(
+def expected_s(db: Session, settings: Speech, audio_s: float) -> float:
+    """At the pace that this model has kept in this warehouse, once it has heard enough to tell."""
+    pace = db.value(
         "select sum(end_s - start_s) / sum(work_s) from speech_pieces where heard_by = $heard_by "
         "having sum(end_s - start_s) >= $enough and sum(work_s) > 0",
         heard_by=settings.identity,
         enough=_ENOUGH_AUDIO_S,
     )
-
-
-def expected_s(audio_s: float, settings: Speech, pace: float | None) -> float:
     return audio_s / ((pace or _USUAL_PACE) * thread_count(settings))

@@ -7,6 +7,7 @@ from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job, total
 from feed_assets.engine.stage import Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.speech.outlook import outlook
 
 _UNKNOWN_DURATION_S = 1800
 _SHORT_DURATION_S = 180
@@ -23,13 +24,18 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
         videos = db.rows(
             """
             select video_id, duration_s, tab, text, state,
-                (select list(stage) from work where item_id = videos.video_id and state in ('done', 'empty')) as done
+                (
+                    select list(stage) from work
+                    where item_id = videos.video_id and state in ('done', 'empty', 'captionless')
+                ) as done
             from videos join transcript_coverage using (video_id) left join transcripts using (video_id)
-            where videos.channel_id = $id and state not in ('not_selected', 'without_a_caption_file')
+            where videos.channel_id = $id and state <> 'not_selected'
                 and video_id not in (select video_id from selected_videos where is_deferred)
             """,
             id=channel_id,
         )
+        # These get a transcript with captions or without.
+        spoken = outlook(db, workspace.settings, channel_id).video_ids
     tried = [video["state"] == "done" for video in videos if video["state"] in ("done", "captionless", "blank")]
     chance = sum(tried) / len(tried) if len(tried) >= _TRIED_ENOUGH else workspace.settings.gate.captioned_share
     usual_s = median([video["duration_s"] for video in videos if video["duration_s"]] or [_UNKNOWN_DURATION_S])
@@ -39,11 +45,12 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
             Job(
                 video["duration_s"] or (_SHORT_DURATION_S if video["tab"] == "shorts" else usual_s),
                 video["text"],
-                chance if video["text"] is None else 1.0,
+                chance if video["text"] is None and video["video_id"] not in spoken else 1.0,
             ),
         )
         for video in videos
-        if video["state"] not in ("captionless", "blank", "empty")
+        if video["video_id"] in spoken
+        or video["state"] not in ("captionless", "blank", "empty", "without_a_caption_file")
     ]
     return {
         stage.name: stage.forecast(workspace, channel_id, [job for done, job in jobs if stage.name not in done])

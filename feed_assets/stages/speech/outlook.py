@@ -4,8 +4,9 @@ from statistics import median
 from typing import NamedTuple
 
 from feed_assets.core.settings import Settings
+from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost
-from feed_assets.services.speech.pace import expected_s, measured_pace
+from feed_assets.services.speech.pace import expected_s
 from feed_assets.sources.youtube.references import PLATFORM as YOUTUBE
 from feed_assets.store.session import Session, literal
 
@@ -20,7 +21,13 @@ class Outlook(NamedTuple):
     most_audio_s: float
     likely_audio_s: float
     likely_work_s: float
-    is_pace_measured: bool
+
+    def columns(self) -> Row:
+        return {
+            "audio_s": round(self.likely_audio_s),
+            "most_audio_s": round(self.most_audio_s),
+            "transcribing_s": round(self.likely_work_s),
+        }
 
     def cost(self, usd_per_minute: float) -> Cost:
         return Cost(
@@ -63,11 +70,9 @@ def outlook(db: Session, settings: Settings, channel_id: str) -> Outlook:
     chance_of_speech = {True: 0, False: 1, None: 1 - settings.gate.captioned_share}
     lengths_s = [(row["duration_s"] or usual_s, chance_of_speech[row["has_captions"]]) for row in recordings]
     likely_s = sum(length_s * chance for length_s, chance in lengths_s)
-    pace = measured_pace(db, settings.speech)
     return Outlook(
         frozenset(row["video_id"] for row in recordings),
         sum(length_s for length_s, _ in lengths_s),
         likely_s,
-        expected_s(likely_s, settings.speech, pace),
-        pace is not None,
+        expected_s(db, settings.speech, likely_s),
     )

@@ -5,7 +5,9 @@ from hypothesis import strategies as st
 from feed_assets.services.speech.windows import FRAME_SAMPLES, speech_windows
 from feed_assets_tests.spoken import SENTENCES, compose, music, silence
 
-PARTS = st.lists(st.tuples(st.sampled_from(sorted(SENTENCES)), st.floats(0, 6)), min_size=1, max_size=7, unique_by=lambda p: p[0])
+PARTS = st.lists(
+    st.tuples(st.sampled_from(sorted(SENTENCES)), st.floats(0, 6)), min_size=1, max_size=7, unique_by=lambda p: p[0]
+)
 
 
 @settings(max_examples=8)
