@@ -3,6 +3,7 @@
 import typer
 
 from feed_assets.cli.output import say, say_table, warn
+from feed_assets.core.progress import duration
 from feed_assets.core.values import Row
 from feed_assets.engine.stage import INHERITED, Status
 
@@ -45,11 +46,21 @@ def say_verdict(verdict: Row) -> None:
         say(f"  {reason}")
     for title in (verdict["evidence"].get("closest") or verdict["evidence"].get("junk") or ())[:3]:
         say(f"  It publishes: {title}")
+    if verdict["most_audio_s"]:
+        say(f"  {_audio_sentence(verdict)}")
     say(f"  Cost: about ${verdict['expected_usd']:.4f}, at most ${verdict['forecast_usd']:.4f}")
     for stage, cost in verdict["forecast"].items():
         say(f"    {stage}: about ${cost['expected_usd']:.4f}, at most ${cost['ceiling_usd']:.4f}")
     if verdict["verdict"] != "GO" and verdict["channel_id"]:
         say(f"  To approve it: feed override {verdict['channel_id']} GO --reason '...'")
+
+
+def _audio_sentence(verdict: Row) -> str:
+    likely_s, most_s = verdict["audio_s"], verdict["most_audio_s"]
+    sentence = f"Audio to transcribe: {duration(likely_s)}, taking about {duration(verdict['transcribing_s'])}"
+    if likely_s == most_s:
+        return sentence
+    return f"{sentence if likely_s else 'Audio to transcribe: none'}; up to {duration(most_s)} if no captions are found"
 
 
 def conclude(failures: list[Row], is_halted: bool = False) -> None:

@@ -49,12 +49,23 @@ class Speech(Section):
 
     @model_validator(mode="after")
     def _server_is_described(self) -> Self:
-        if self.base_url and not is_own_server(self.base_url):
-            if "model" not in self.model_fields_set:
-                raise ValueError("set model to the name of one of the server's models")
-            if self.usd_per_minute is None and (self.host, self.model) not in _USD_PER_MINUTE:
-                raise ValueError(f"the price of {self.model} is unknown; set usd_per_minute")
+        if self.base_url and not is_own_server(self.base_url) and "model" not in self.model_fields_set:
+            raise ValueError("set model to the name of one of the server's models")
+        if self.usd_per_minute is None and self._known_price() is None:
+            raise ValueError(f"the price of {self.model} is unknown; set usd_per_minute")
         return self
+
+    def _known_price(self) -> float | None:
+        if not self.base_url:
+            return 0.0
+        # Only OpenAI runs these, so any other server that offers one is a proxy.
+        if self.is_gpt:
+            return _USD_PER_MINUTE.get(("api.openai.com", self.model))
+        return 0.0 if is_own_server(self.base_url) else _USD_PER_MINUTE.get((self.host, self.model))
+
+    @property
+    def is_gpt(self) -> bool:
+        return self.model.startswith("gpt-")
 
     @property
     def host(self) -> str:
@@ -63,11 +74,9 @@ class Speech(Section):
     @property
     def price(self) -> float:
         """US dollars a minute."""
-        if not self.base_url:
-            return 0.0
-        if self.usd_per_minute is not None:
+        if self.base_url and self.usd_per_minute is not None:
             return self.usd_per_minute
-        return _USD_PER_MINUTE.get((self.host, self.model), 0.0)
+        return self._known_price() or 0.0
 
     @property
     def identity(self) -> str:

@@ -1,6 +1,5 @@
 """Embed what the cache lacks, on whichever workers the settings name."""
 
-import os
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, ThreadPoolExecutor
@@ -12,14 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from feed_assets.core.concurrency import as_finished, chunks
-from feed_assets.core.errors import FeedError, Halt
-from feed_assets.core.faults import FaultKind
+from feed_assets.core.errors import Halt
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.run import Run
 from feed_assets.services.embedding.cache import VectorCache
 from feed_assets.services.embedding.local import embed_locally, load_session, unit
 from feed_assets.services.embedding.served import EmbeddingServer
+from feed_assets.services.workers import dask_client, usable_cores
 
 _LOCAL_BATCH = 32
 # Gemini takes no more. At 8,192 tokens each they would pass OpenAI's 300,000, but passages are far shorter.
@@ -116,31 +115,9 @@ class Embedder:
         """An executor, and how many batches to give it at a time."""
         settings = self.settings
         if settings.dask_scheduler and not settings.base_url:
-            with _dask_executor(settings.dask_scheduler) as cluster:
-                yield cluster, 256
+            with dask_client(settings.dask_scheduler) as cluster:
+                yield cluster.get_executor(pure=False, retries=2), 256
             return
-        count = settings.threads or (_SERVED_REQUESTS if settings.base_url else _usable_cores())
+        count = settings.threads or (_SERVED_REQUESTS if settings.base_url else usable_cores())
         with ThreadPoolExecutor(count) as threads:
             yield threads, count if settings.base_url else count * 64
-
-
-def _usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-@contextmanager
-def _dask_executor(address: str) -> Iterator[Executor]:
-    try:
-        from distributed import Client
-    except ImportError as error:
-        raise FeedError("embedding.dask_scheduler needs the extra: pip install '.[dask]'") from error
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except OSError as error:
-        raise Halt(FaultKind.OUTAGE, f"the Dask scheduler at {address} doesn't answer") from error
-    with client:
-        try:
-            client.wait_for_workers(1, timeout=30)
-        except TimeoutError as error:
-            raise Halt(FaultKind.OUTAGE, f"the Dask scheduler at {address} has no workers") from error
-        yield client.get_executor(pure=False, retries=2)

@@ -12,14 +12,13 @@ import numpy as np
 from babel import Locale
 from pydantic import BaseModel, FiniteFloat, ValidationError
 
-from feed_assets.core.errors import Halt
-from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.settings.speech import Speech
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.ledger import Purchase
-from feed_assets.services.openai_calls import RequestRejected, billed, openai_client, provider_name
+from feed_assets.services.openai_calls import billed, openai_client, provider_name
+from feed_assets.services.paid_calls import RequestRejected, Service, unreadable_reply
 from feed_assets.services.speech.audio import RATE
 from feed_assets.services.speech.listener import Keep, Piece
 from feed_assets.services.speech.pace import thread_count
@@ -27,7 +26,8 @@ from feed_assets.services.speech.utterances import Utterance, is_invented
 from feed_assets.services.speech.windows import Window, speech_windows
 
 _TIMED, _UNTIMED = "verbose_json", "json"
-# Where a reply has no times, the piece is the segment. So it holds no long pause, and is short if that is known.
+# Where a reply has no times, the piece is the segment. So it holds no long pause, and is short for OpenAI's GPT
+# models, which never give any.
 _LONGEST_PAUSE_S, _TIMED_PIECE_S, _UNTIMED_PIECE_S = 4, 30, 15
 # How far Whisper's own times may be off, and so on the wrong side of a pause that was cut out.
 _SLACK_S = 0.6
@@ -53,12 +53,11 @@ class ServedListener:
         assert settings.base_url
         self._run, self._stage, self._settings, self._base_url = run, stage, settings, settings.base_url
         self._client = openai_client(settings.base_url, settings.api_key_env, timeout_s=300)
-        self._is_known_untimed = settings.model.startswith("gpt-")
-        self._format = _UNTIMED if self._is_known_untimed else _TIMED
+        self._format = _UNTIMED if settings.is_gpt else _TIMED
         self.concurrency = thread_count(settings)
 
     def pieces(self, samples: Iterable[np.ndarray]) -> Iterator[Piece]:
-        longest_s = _UNTIMED_PIECE_S if self._is_known_untimed else _TIMED_PIECE_S
+        longest_s = _UNTIMED_PIECE_S if self._settings.is_gpt else _TIMED_PIECE_S
         return ([window] for window in speech_windows(samples, longest_s, _LONGEST_PAUSE_S))
 
     def hear(self, piece: Piece, channel_id: str, keep: Keep) -> None:
@@ -102,11 +101,11 @@ class ServedListener:
         billed(self._run, self._base_url, settings.model, purchase, call, store)
 
     def _understood(self, reply: Any) -> Any:
-        content = reply.to_dict(warnings=False) if isinstance(reply, BaseModel) else reply  # type: ignore[attr-defined]
+        content = reply.model_dump(exclude_unset=True, warnings=False) if isinstance(reply, BaseModel) else reply
         try:
             _Reply.model_validate(content)
         except ValidationError as error:
-            raise Halt(FaultKind.OUTAGE, f"{self._base_url} sent a reply that is no transcription") from error
+            raise unreadable_reply(Service(self._base_url)) from error
         return sanitized(content)
 
 

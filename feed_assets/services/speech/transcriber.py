@@ -11,7 +11,7 @@ from typing import Any
 
 from feed_assets.core.values import digest
 from feed_assets.engine.run import Run
-from feed_assets.services.openai_calls import RequestRejected
+from feed_assets.services.paid_calls import RequestRejected
 from feed_assets.services.speech.audio import BrokenRecording, read_samples
 from feed_assets.services.speech.listener import Listener, Piece
 from feed_assets.services.speech.local import LocalListener

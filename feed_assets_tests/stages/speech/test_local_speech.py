@@ -1,10 +1,10 @@
 """Audio files to search hits, with the real speech model."""
 
-import os
-import shutil
 import time
+from pathlib import Path
 
 import pytest
+from huggingface_hub import snapshot_download
 
 from feed_assets.core.settings.speech import DEFAULT_MODEL
 from feed_assets.engine.workspace import Workspace
@@ -30,7 +30,7 @@ def test_a_spoken_sentence_becomes_a_timed_hit(feed, talks):
     hit = feed.search("glacier heavy stones")[0]
     assert hit.title == "Walks"
     assert hit.start_s == pytest.approx(spans["glacier"][0], abs=2)
-    assert hit.link == f"{(talks / 'Walks.mp3').as_uri()}#t={int(hit.start_s)}"
+    assert hit.url == f"{(talks / 'Walks.mp3').as_uri()}#t={int(hit.start_s)}"
     assert feed.rows("select distinct source, origin, language, is_generated from transcripts") == [
         ("speech", DEFAULT_MODEL, "en", True)
     ]
@@ -76,8 +76,6 @@ def test_a_broken_file_is_named_and_stops_no_other(feed, talks):
 
 
 def test_a_model_may_be_a_folder_and_a_wrong_one_is_explained(feed, talks):
-    from huggingface_hub import snapshot_download
-
     write_recording(talks / "talk.wav", "violin")
     (feed.folder / "mine").mkdir()
     feed.configure(speech={"model": "mine"})
@@ -85,7 +83,8 @@ def test_a_model_may_be_a_folder_and_a_wrong_one_is_explained(feed, talks):
     assert "has no model.safetensors" in feed("run", talks, status=1).err
 
     published = snapshot_download(DEFAULT_MODEL, allow_patterns=["*config.json", "tokenizer.json", "*.safetensors"])
-    shutil.copytree(published, "mine", dirs_exist_ok=True, copy_function=lambda a, b: os.symlink(a, b))
+    for path in Path(published).iterdir():
+        (feed.folder / "mine" / path.name).symlink_to(path)
     feed("run", talks)
     assert feed.rows("select origin, text from transcripts") == [(str(feed.folder / "mine"), SENTENCES["violin"])]
 
