@@ -25,6 +25,11 @@ def escaped(text: object) -> str:
     return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", str(text)))
 
 
+def flat(text: str) -> str:
+    """Some vault tools read `key:: value` even inside front matter."""
+    return text.replace("::", ": :")
+
+
 def slug(text: str | None, suffix: str = "") -> str:
     """A safe file name. The suffix is an id, whose letter case is kept."""
     words = slugify(text or "", max_length=50, word_boundary=True, allow_unicode=True)
@@ -70,7 +75,7 @@ class PageFolder:
         page = f"---\nchecksum: sha256-{_checksum(path, rest.encode())}\n{rest}"
         if path.is_file() and path.read_bytes() == page.encode():
             self.counts["unchanged"] += 1
-        elif path.is_symlink() or (path.exists() and not _is_ours(path)):
+        elif path.is_symlink() or (path.exists() and not is_ours(path)):
             self.kept.append(f"{name}.md")
         else:
             write_whole(path, page)
@@ -80,7 +85,7 @@ class PageFolder:
     def remove_others(self, pattern: str) -> None:
         """Remove our own, unedited pages that match and that weren't just written."""
         for path in set(self.root.glob(pattern)) - self._wanted:
-            if _is_ours(path):
+            if is_ours(path):
                 path.unlink()
                 self.counts["removed"] += 1
 
@@ -97,7 +102,7 @@ def _checksum(path: Path, content: bytes) -> str:
     return hashlib.sha256(path.name.encode() + content).hexdigest()[:16]
 
 
-def _is_ours(path: Path) -> bool:
+def is_ours(path: Path) -> bool:
     content = path.read_bytes().replace(b"\r\n", b"\n") if path.is_file() else b""
     stated = _CHECKSUM.match(content)
     return stated is not None and stated[1].decode() == _checksum(path, content[stated.end() :])

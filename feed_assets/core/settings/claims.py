@@ -11,6 +11,7 @@ class Podcast(Section):
     focus: str
     name: str | None = None
     output_dir: SettingPath | None = None
+    working_dir: SettingPath | None = None
     ontology_dir: SettingPath | None = None
 
 
@@ -18,7 +19,9 @@ class Claims(Section):
     """The evidence pipeline. It needs a model."""
 
     channels: list[Podcast] = Field(
-        [], description="Who opts in: each has a channel and a focus, and may have a name, output_dir, ontology_dir"
+        [],
+        description="Who opts in: each has a channel and a focus, "
+        "and may have a name, output_dir, working_dir, ontology_dir",
     )
     podcasts_file: SettingPath | None = Field(
         None, description="A podcasts.yaml to read as well; unset is one beside this file, if there is one"
@@ -38,7 +41,7 @@ class Claims(Section):
     usd_per_search: float = Field(0.005, gt=0, description="The price of one search")
     ontology_dir: SettingPath | None = Field(None, description="The curated pages. They are only ever read")
     output_dir: SettingPath = Field(
-        Path("claims"), validate_default=True, description="Ledger pages go in podcast-evidence/ here"
+        Path("claims"), validate_default=True, description="For transcript pages, and ledgers in podcast-evidence/"
     )
     proposals_dir: SettingPath = Field(Path("claims/proposals"), validate_default=True, description="Dossiers")
     working_graph_dir: SettingPath = Field(

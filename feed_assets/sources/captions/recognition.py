@@ -21,6 +21,7 @@ class NotTranscript(StrEnum):
     """Why a file is passed over."""
 
     PROJECT_FILE = "project_file"
+    OWN_PAGE = "own_page"
     NOTES = "notes"
     NO_SPEECH = "no_speech"
     OTHER_DATA = "other_data"
@@ -32,6 +33,7 @@ class NotTranscript(StrEnum):
 
 _SENTENCES = {
     NotTranscript.PROJECT_FILE: "it is a README, a licence, an index or the like",
+    NotTranscript.OWN_PAGE: "Feed Assets wrote it; to have it read as a transcript, remove its checksum line",
     NotTranscript.NOTES: "it looks like notes; if it is a transcript, put a line `Transcript` above the speech",
     NotTranscript.NO_SPEECH: "it holds no speech",
     NotTranscript.OTHER_DATA: "it holds no transcript in a known shape",
@@ -52,6 +54,7 @@ _LICENCE = re.compile(
     r"Permission is hereby granted|Redistribution and use in source|GENERAL PUBLIC LICENSE|Apache License\s+Version"
     r"|Mozilla Public License Version|Creative Commons (?:Corporation|Legal Code)|free and unencumbered software"
 )
+_OWN_PAGE = re.compile(r"---\r?\nchecksum: sha256-")
 # All that a speech service's shortest reply holds.
 _REPLY_KEYS = frozenset({"text", "language", "duration", "task", "usage", "logprobs", "segments", "words", "xgroq"})
 _WORD = re.compile(r"[^\W\d_][^\s\d_/\\=<>{}@#|]*")
@@ -70,6 +73,8 @@ def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
         return read_captions(suffix, text)
     if suffix in ("json", "jsonl", "csv", "tsv", "xml"):
         return _recognize_data(suffix, text)
+    if _OWN_PAGE.match(text):
+        return NotTranscript.OWN_PAGE
     is_project_file = bool(_PROJECT_NAME.fullmatch(path.stem))
     try:
         captions = read_captions(suffix, text) if text.strip() else Captions([])
@@ -94,6 +99,8 @@ def _doubt(path: PurePath, text: str, captions: Captions) -> NotTranscript | Non
     stated = plain_keys(captions.stated)
     if "ingeststatus" in stated:
         return None
+    if "assertions" in stated:  # An episode's evidence ledger.
+        return NotTranscript.NOTES
     opening = " ".join(segment.text[:2000] for segment in captions.segments[:200])
     kinds = [str(stated.get(key, ""))[:100] for key in ("type", "kind", "layout", "category")]
     is_called_transcript = "transcript" in f"{path.stem} {kinds} {stated.get('tags')}".lower()

@@ -12,7 +12,7 @@ from feed_assets.engine.stage import Item, Outcome, State, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.stages.claims.ontology import Ontology, read_pages
 from feed_assets.stages.claims.podcasts import ClaimsStage, ontology_dir, podcasts_by_channel
-from feed_assets.stages.pages import PageFolder, escaped, link, section, slug, wikilink
+from feed_assets.stages.pages import PageFolder, escaped, flat, link, section, slug, wikilink
 from feed_assets.store.session import grouped, one_of
 from feed_assets.store.tables.claims import CLAIM_TOPICS, LEDGER_PAGES
 
@@ -89,7 +89,9 @@ class LedgerPages(ClaimsStage):
 
     def relevant_settings(self, workspace: Workspace) -> object:
         claims = workspace.settings.claims
-        return claims.output_dir, [(podcast.name, podcast.output_dir) for podcast in claims.channels]
+        return claims.output_dir, [
+            (podcast.name, podcast.working_dir or podcast.output_dir) for podcast in claims.channels
+        ]
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         with run.store.transaction() as db:
@@ -100,9 +102,8 @@ class LedgerPages(ClaimsStage):
         claims = grouped(rows, "video_id")
         for item in items:
             podcast = podcasts[item.channel_id or ""]
-            pages = PageFolder(
-                (podcast.output_dir or run.settings.claims.output_dir) / "podcast-evidence", run.settings
-            )
+            folder = podcast.working_dir or podcast.output_dir or run.settings.claims.output_dir
+            pages = PageFolder(folder / "podcast-evidence", run.settings)
             path = _write_ledger(pages, podcast, item, claims[item.item_id])
             pages.remove_others(f"*{glob.escape(slug(None, item.item_id))}.md")
             row = {"video_id": item.item_id, "channel_id": item.channel_id, "path": str(path)}
@@ -138,18 +139,18 @@ def _write_ledger(pages: PageFolder, podcast: Podcast, item: Item, claims: list[
         "tier": min(map(_tier, claims), default=None),
         "confidence": max((claim["confidence"] for claim in claims), default=None),
         "generated": {"by": "feed-assets", "at": episode["updated_at"].isoformat(timespec="seconds")},
-        "sources": sorted({_flat(claim["source"]) for claim in claims}),
+        "sources": sorted({flat(claim["source"]) for claim in claims}),
         "assertions": [
             {
                 "fingerprint": claim["claim_fingerprint"],
-                "claim": _flat(claim["claim"]),
+                "claim": flat(claim["claim"]),
                 "status": claim["status"],
                 "topics": _topic_links(claim),
                 "tier": _tier(claim),
                 "confidence": claim["confidence"],
-                "source": _flat(claim["source"]),
+                "source": flat(claim["source"]),
                 "claim-date": claim["episode_date"] and claim["episode_date"].isoformat(),
-                "evidence": _flat(claim["quote"]),
+                "evidence": flat(claim["quote"]),
             }
             for claim in claims
         ],
@@ -169,7 +170,7 @@ def _write_ledger(pages: PageFolder, podcast: Podcast, item: Item, claims: list[
         *section("Further evidence for earlier claims", entries(is_new=False)),
         *section("Suggested new pages", missing, ", "),
     ]
-    return pages.write(slug(title, item.item_id), front_matter | {"title": _flat(title)}, blocks)
+    return pages.write(slug(title, item.item_id), front_matter | {"title": flat(title)}, blocks)
 
 
 def _topic_links(claim: Row) -> list[str]:
@@ -178,8 +179,3 @@ def _topic_links(claim: Row) -> list[str]:
 
 def _tier(claim: Row) -> int:
     return 1 if claim["confidence"] >= 0.85 else 2 if claim["confidence"] >= 0.6 else 3
-
-
-def _flat(text: str) -> str:
-    """Some vault tools read `key:: value` even inside front matter."""
-    return text.replace("::", ": :")

@@ -3,13 +3,14 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import BaseModel
 
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
+from feed_assets.services.bounds import characters
 from feed_assets.services.chat import Chat, Prompt, Unanswered
 from feed_assets.sources.captions.markdown import split_front_matter
 from feed_assets.stages.claims.podcasts import required_model
@@ -28,8 +29,8 @@ _HEADING = re.compile(r"^(#{1,6}) ", re.MULTILINE)
 
 class Edit(BaseModel):
     mode: Literal["insert_after", "replace_section"]
-    anchor: str
-    content: str
+    anchor: Annotated[str, characters(1000)]
+    content: Annotated[str, characters(8000)]
 
 
 class Comparison(BaseModel):

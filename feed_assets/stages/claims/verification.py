@@ -1,7 +1,7 @@
 """Checking a claim against Perplexity's search, with a model's verdict on the results."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import BaseModel
 
@@ -11,6 +11,7 @@ from feed_assets.engine.cost import Cost, Job, total
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import NO_CHANNELS, Item, Outcome
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.bounds import characters, entries
 from feed_assets.services.chat import Chat, Prompt, Unanswered
 from feed_assets.services.perplexity import RESULTS_A_SEARCH, search_web
 from feed_assets.stages.claims.podcasts import ClaimsStage, required_model
@@ -20,14 +21,15 @@ from feed_assets.store.tables.claims import VERIFICATIONS
 
 class Verdict(BaseModel):
     verdict: Literal["supported", "contradicted", "not_found"]
-    reason: str
-    results: list[int]
+    reason: Annotated[str, characters(400)]
+    results: Annotated[list[int], entries(RESULTS_A_SEARCH)]
 
 
 PROMPT = Prompt(
     "verify",
     "verifications",
-    "Judge the claim by the numbered search results alone. `supported`: a result states it, numbers included. "
+    "Judge the claim, as of the date on which it was made, by the numbered search results alone. "
+    "`supported`: a result states it, numbers included. "
     "`contradicted`: a result states something that can't also be true. Otherwise `not_found`. Give one sentence "
     "as the reason, and the numbers of the results that you rely on.",
     Verdict,
@@ -52,8 +54,11 @@ class Verifications(ClaimsStage):
 
     def inputs(self, workspace: Workspace) -> str:
         return """
-            select fingerprint as item_id, channel_id, video_id, claim, source, '' as input_hash
-            from claim_history
+            select fingerprint as item_id, claims.channel_id, video_id, claim, source, '' as input_hash,
+                title, channels.name as channel, episode_date as date
+            from claim_history as claims
+            join (select video_id, title from videos) using (video_id)
+            left join channels on channels.channel_id = claims.channel_id
             where relation <> 'repeat' or occurrence = 1
         """
 
@@ -61,7 +66,8 @@ class Verifications(ClaimsStage):
         model = required_model(run.settings, "verify")
 
         def verify(item: Item) -> Outcome:
-            claim, video_id = {key: item.row[key] for key in ("claim", "source")}, item.row["video_id"]
+            claim = {key: item.row[key] for key in ("claim", "source", "title", "channel", "date")}
+            video_id = item.row["video_id"]
             query = f"{claim['claim']} ({claim['source']})"
             reply = Verdict(verdict="not_found", reason="the search found nothing", results=[])
             try:

@@ -106,6 +106,10 @@ class Mentioned:
             return [(start, end) for start, end in spans if self._text[shift + start : shift + end].isupper()]
         return sorted(spans)
 
+    def is_name_word(self, word: str) -> bool:
+        """Whether it is no ordinary word, or the transcript gives it a capital in mid-sentence."""
+        return not self._vocabulary.is_ordinary(word) or self._is_capitalized(word)
+
     def has_numbered_name(self, word: str, value: float) -> bool:
         """Such as Apollo 11 or 51 Pegasi."""
         return any(value in self._numbers_beside.get(spelling, ()) for spelling in self.spellings(word))
@@ -190,7 +194,7 @@ class Mentioned:
         """A first name may be added to a surname that has no other, and a surname to a speaker's first name."""
         places = [at for spelling in surnames or first_names for at in self._places.get(spelling, ())]
         if surnames:
-            is_name = any(not self._vocabulary.is_ordinary(said) or self._is_capitalized(said) for said in surnames)
+            is_name = any(map(self.is_name_word, surnames))
             return is_name and not any(self._is_in_name(at - 1) and self._is_joined(at) for at in places)
         in_heading = [at for at in places if self._words[at].start < self._heading_end]
         return bool(in_heading) and not any(self._is_joined(at + 1) and self._is_in_name(at + 1) for at in in_heading)

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import BaseModel
 
 from feed_assets.core.values import Row
+from feed_assets.services.bounds import characters
 from feed_assets.services.chat import Prompt
 from feed_assets.services.embedding.local import embed_freely, unit
 
@@ -78,7 +79,7 @@ def _is_latin(text: str) -> bool:
 
 class IdentityOpinion(BaseModel):
     fit: Literal["matches", "partly", "different"]
-    reason: str
+    reason: Annotated[str, characters(400)]
 
 
 SECOND_OPINION = Prompt(

@@ -60,7 +60,7 @@ def names_by_model(run: Run, model: Model, transcript: Transcript) -> list[Menti
         name, said_as = " ".join(found.name.split()), " ".join(found.said_as.split())
         as_said = transcript.mentioned.places(said_as)
         spans = transcript.mentioned.places(name)
-        if as_said and _is_spelling_of(name, said_as):
+        if as_said and _is_spelling_of(name, said_as, transcript):
             spans += [span for span in as_said if not any(span[0] < end and start < span[1] for start, end in spans)]
         for start, end in spans:
             mentions[name, start] = Mention(start, transcript.text[start:end], name, found.kind, model.model or "")
@@ -76,17 +76,26 @@ def names_by_model(run: Run, model: Model, transcript: Transcript) -> list[Menti
     return list(mentions.values())
 
 
-def _is_spelling_of(name: str, said_as: str) -> bool:
-    """Whether the words said are the name misheard, a part of it or its initials, with no other number."""
+def _is_spelling_of(name: str, said_as: str, transcript: Transcript) -> bool:
+    """Whether the words said are the name misheard, a telling part of it or its initials, with no other number."""
     numbers = [{quantity.value for quantity in quantities_in(text)} for text in (name, said_as)]
     digits = [re.sub(r"\D", "", text) for text in (name, said_as)]
     if all(numbers) and numbers[0].isdisjoint(numbers[1]) and digits[0] != digits[1]:
         return False
-    return any(likeness(own, said) >= _LEAST_LIKENESS for own in _forms(name) for said in _forms(said_as))
+    own, said = _words(name), _words(said_as)
+    unsaid, extra = [word for word in own if word not in said], [word for word in said if word not in own]
+    if not unsaid or "".join(said) == "".join(word[0] for word in own) or "".join(own) == "".join(w[0] for w in said):
+        return True
+    if any(likeness(one, other) >= _LEAST_LIKENESS for one in _forms(unsaid) for other in _forms(extra)):
+        return True
+    # "The Harvard study" may stand for Harvard University, but "the telescope" names no telescope.
+    is_name = transcript.mentioned.is_name_word
+    return any(is_name(word) for word in own if word in said) and not any(map(is_name, extra))
 
 
-def _forms(name: str) -> list[str]:
-    words = [word for word in plain_words(name) if word not in FUNCTION_WORDS and not word.isdigit()]
-    initials = "".join(word[0] for word in words)
-    pairs = [first + second for first, second in pairwise(words)]
-    return [form for form in (*words, *pairs, "".join(words), initials) if len(form) > 1]
+def _words(name: str) -> list[str]:
+    return [word for word in plain_words(name) if word not in FUNCTION_WORDS and not word.isdigit()]
+
+
+def _forms(words: list[str]) -> list[str]:
+    return [*words, *(first + second for first, second in pairwise(words)), "".join(words)] if words else []

@@ -102,6 +102,13 @@ LEDGER_PAGES = Table(
     (VIDEO_ID, CHANNEL_ID, Column("path", "VARCHAR", "The page")),
 )
 
+TRANSCRIPT_PAGES = Table(
+    "transcript_pages",
+    "One row per episode whose transcript page is in output_dir.",
+    ("video_id",),
+    (VIDEO_ID, CHANNEL_ID, Column("path", "VARCHAR", "The page, which may be one that the earlier pipeline wrote")),
+)
+
 DOSSIERS = Table(
     "dossiers",
     "One row per topic with enough evidence, and how its proposed edit fared.",
