@@ -24,6 +24,8 @@ def _report(rows: list[dict[str, Any]], as_json: bool, if_none: str) -> None:
 def claims(
     context: typer.Context,
     video: Annotated[list[str] | None, typer.Option(help="Only this episode.")] = None,
+    file: Annotated[list[Path] | None, typer.Option(help="Only the episode in this transcript file.")] = None,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Have the model rule on claims from version 1.")] = False,
     reprocess: Annotated[bool, typer.Option("--reprocess", help="Do processed episodes again.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed episodes and claims now.")] = False,
     backlog: Annotated[bool, typer.Option("--backlog", help="Take backlog_batch_size episodes.")] = False,
@@ -33,19 +35,24 @@ def claims(
     """Fetch the podcasts' new episodes, then extract, verify and place their claims."""
     from feed_assets.cli.reports import conclude
     from feed_assets.cli.updating import updating
-    from feed_assets.operations.claims import extract_claims, require_podcasts
+    from feed_assets.operations.claims import ClaimsOptions, episodes_in_files, extract_claims, require_podcasts
     from feed_assets.sources.connectors import bare_ref
     from feed_assets.stages.claims.podcasts import required_model
 
     workspace = workspace_of(context)
     require_podcasts(workspace.settings)
     required_model(workspace.settings, "claims")
+    video_ids = [bare_ref(text, "video") for text in video or ()]
+    if file:
+        with updating(workspace) as updater:
+            video_ids += episodes_in_files(updater, file)
     options = {
-        "videos": [bare_ref(text, "video") for text in video] if video else None,
+        "videos": video_ids or None,
         "max_episodes_per_run": workspace.settings.claims.backlog_batch_size if backlog else None,
     }
     with updating(workspace, claims=options) as updater:
-        report, failures = extract_claims(updater, reprocess, writes_pages=not dry_run, is_retry=retry)
+        how = ClaimsOptions(reprocess, retry, confirm, writes_pages=not dry_run, lists_channels=not file)
+        report, failures = extract_claims(updater, how)
     if as_json:
         say_json(report)
     else:
@@ -57,6 +64,11 @@ def _say_claims(report: dict[str, Any]) -> None:
     columns = ["video_id", "title", "episode_date", "status", "claim_count"]
     say_table(columns, [[episode[name] for name in columns] for episode in report["episodes"][:50]])
     say(f"Claims: {', '.join(f'{count} {status}' for status, count in report['claims'].items()) or 'none'}.")
+    if report["rejected"]:
+        counts = ", ".join(f"{count} {code.replace('_', ' ')}" for code, count in report["rejected"].items())
+        say(f"Not kept: {counts}. They are in rejected_claims.")
+    if count := report["unconfirmed_count"]:
+        say(f"Only code has checked {count} of the claims. `feed claims --confirm` asks the model, which may cost.")
     if report["suggested_pages"]:
         say(f"Suggested new pages: {', '.join(report['suggested_pages'][:20])}")
     if report["gated"]:

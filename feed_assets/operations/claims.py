@@ -1,5 +1,7 @@
 """Extracting, promoting and submitting claims. Each returns its report and its failures."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from feed_assets.core.errors import FeedError
@@ -9,8 +11,10 @@ from feed_assets.engine.retry import redo
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.retry import retry, retry_deferred
 from feed_assets.operations.updater import Updater
-from feed_assets.sources.registry import register, registered
-from feed_assets.stages.claims.podcasts import podcasts_by_channel, unregistered_sources
+from feed_assets.sources.connectors import identify
+from feed_assets.sources.registry import Source, deactivate, register, registered
+from feed_assets.stages.catalogue.refresh import refresh
+from feed_assets.stages.claims.podcasts import page_folders, podcasts_by_channel, required_model, unregistered_sources
 from feed_assets.stages.claims.promotion import candidates
 from feed_assets.stages.claims.submission import retry_unsent
 from feed_assets.stages.graph import routine
@@ -22,20 +26,74 @@ def require_podcasts(settings: Settings) -> None:
         raise FeedError("No channel has opted in. List some under claims.channels, or in a podcasts.yaml")
 
 
-def extract_claims(updater: Updater, reprocess: bool, writes_pages: bool, is_retry: bool) -> tuple[Row, list[Row]]:
+@dataclass(frozen=True)
+class ClaimsOptions:
+    reprocess: bool = False
+    retry: bool = False
+    # Have a model rule on the claims that version 1 stored.
+    confirm: bool = False
+    writes_pages: bool = True
+    lists_channels: bool = True
+
+
+def episodes_in_files(updater: Updater, files: Sequence[Path]) -> list[str]:
+    """Takes the files in if they are new. One that isn't found from here is looked for in each output_dir."""
+    settings, store = updater.run.settings, updater.run.store
+    paths = [_episode_file(file, settings) for file in files]
+    with store.transaction() as db:
+        folders = register(db, page_folders(settings))
+    refresh(updater.run, folders, False)
+    with store.transaction() as db:
+        new = register(db, [Source(*identify(str(path))) for path in paths if not _episode_in(db, path)])
+    refresh(updater.run, new, False)
+    with store.transaction() as db:
+        video_ids = {path: _episode_in(db, path) for path in paths}
+        podcasts = one_of("channel_id", podcasts_by_channel(db, settings))
+        episodes = set(db.column(f"select video_id from videos where {podcasts}"))
+        for source in new:
+            if video_ids.get(Path(source.ref)) not in episodes:
+                deactivate(db, source.ref)
+    for path, video_id in video_ids.items():
+        if video_id is None:
+            raise FeedError(f"{path} is not one episode's transcript; `feed run` on it says why")
+        if video_id not in episodes:
+            raise FeedError(f"{path} belongs to no podcast that opted in. Put it in a podcast's output_dir")
+    return list(filter(None, video_ids.values()))
+
+
+def _episode_file(file: Path, settings: Settings) -> Path:
+    folders = [Path(), *(podcast.output_dir or settings.claims.output_dir for podcast in settings.claims.channels)]
+    for folder in folders:
+        if (folder / file).is_file():
+            return (folder / file).resolve()
+    raise FeedError(f"There is no file {file}, here or in a podcast's output_dir")
+
+
+def _episode_in(db: Session, path: Path) -> str | None:
+    known = "select video_id, path from source_files union all select video_id, path from transcript_pages"
+    video_ids = db.column(f"select video_id from ({known}) where path = $path and video_id not null", path=str(path))
+    return next(iter(video_ids), None)
+
+
+def extract_claims(updater: Updater, options: ClaimsOptions) -> tuple[Row, list[Row]]:
     settings, store = updater.run.settings, updater.run.store
     video_ids = settings.claims.videos
-    names = routine() | {"assertions", "verifications", "claim_topics", "ledger_pages"}
-    if not writes_pages:
-        names -= {"ledger_pages", "vault"}
+    names = routine() | {"assertions", "verifications", "claim_topics", "ledger_pages", "transcript_pages"}
+    if not options.writes_pages:
+        names -= {"ledger_pages", "transcript_pages", "vault"}
     with store.transaction() as db:
         known = list(podcasts_by_channel(db, settings))
-        sources = registered(db, known) + register(db, unregistered_sources(db, settings))
-        if reprocess:
-            redo(db, "assertions", known, video_ids)
-        if reprocess or is_retry:
+        # Pages go first, so that no transcript is fetched that one of them holds.
+        sources = register(db, page_folders(settings)) + registered(db, known)
+        if options.lists_channels:
+            sources += register(db, unregistered_sources(db, settings))
+        sources = [s for s in {s.source_id: s for s in sources}.values() if options.lists_channels or not s.is_live]
+        _make_due(db, settings, known, options)
+        if options.reprocess or options.retry:
             retry(db, names, known)
     updater.update(sources, names)
+    if not options.lists_channels:
+        updater.update_channels(known, names)
     updater.update_warehouse(names)
     with store.transaction() as db:
         report = _claims_report(db, list(podcasts_by_channel(db, settings)), video_ids)
@@ -44,12 +102,30 @@ def extract_claims(updater: Updater, reprocess: bool, writes_pages: bool, is_ret
     return report, updater.failures(sources, names)
 
 
+def _make_due(db: Session, settings: Settings, channel_ids: list[str], options: ClaimsOptions) -> None:
+    video_ids = settings.claims.videos
+    chosen = one_of("video_id", video_ids) if video_ids else one_of("channel_id", channel_ids)
+    if options.reprocess:
+        redo(db, "assertions", channel_ids, video_ids)
+        model = required_model(settings, "claims").model
+        db.execute(f"delete from model_readings where task = 'claims' and {chosen} and model <> $model", model=model)
+        db.execute(f"delete from claim_rulings where {chosen} and model <> $model", model=model)
+    if options.confirm:
+        unconfirmed = f"task = 'claims' and is_from_version_1 and {chosen}"
+        redo(db, "assertions", [], db.column(f"select video_id from model_readings where {unconfirmed}"))
+        db.execute(f"update model_readings set is_from_version_1 = false where {unconfirmed}")
+
+
 def _claims_report(db: Session, channel_ids: list[str], video_ids: list[str]) -> Row:
     mine = one_of("channel_id", channel_ids)
     which = f"{mine} and {one_of('video_id', video_ids)}" if video_ids else mine
     return {
         "episodes": db.rows(f"from episode_status where {which} order by episode_date desc, video_id"),
         "claims": db.pairs(f"select status, count(*) from assertions where {which} group by all order by all"),
+        "rejected": db.pairs(
+            f"select reason_code, count(*) from rejected_claims where {which} group by all order by all"
+        ),
+        "unconfirmed_count": db.value(f"select count(*) from claim_evidence where {which} and not is_confirmed"),
         "suggested_pages": db.column("select topic from suggested_pages order by claim_count desc, topic"),
         "gated": db.column(
             f"select channel_id from channels anti join cleared_channels using (channel_id) where {mine}"

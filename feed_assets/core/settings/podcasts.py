@@ -21,7 +21,7 @@ _LIMITS = (
 
 def as_settings(document: Any, path: Path) -> Row:
     try:
-        podcasts = [_expanded(_only(entry, Podcast.model_fields), path) for entry in document["podcasts"] or ()]
+        podcasts = [_expanded(_podcast(entry), path) for entry in document["podcasts"] or ()]
         given = document.get("settings") or {}
         loom = _expanded(_only(given, ("loom_url", "loom_fallback_urls", "loom_model")), path)
     except (KeyError, TypeError, AttributeError) as error:
@@ -35,6 +35,12 @@ def as_settings(document: Any, path: Path) -> Row:
             model |= {"usd_per_million_input": 0, "usd_per_million_output": 0}
         values["models"] = {"stages": dict.fromkeys(("claims", "verify", "draft", "judge"), model)}
     return values
+
+
+def _podcast(entry: Row) -> Row:
+    # Later files call the curated folder `pages_dir`.
+    renamed = {"ontology_dir": entry["pages_dir"]} if "pages_dir" in entry else {}
+    return _only(entry | renamed, Podcast.model_fields)
 
 
 def _only(values: Row, keys: Any) -> Row:
