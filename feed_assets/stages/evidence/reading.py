@@ -72,7 +72,8 @@ def stored_readings(db: Session, task: Task, video_ids: Collection[str]) -> dict
             group by video_id
         ) using (video_id)
         where readings.task = $task and len(replies) = len(reply_hashes) and (
-            readings.text_hash = transcripts.text_hash or readings.observation_id = transcripts.observation_id
+            readings.text_hash in (transcripts.text_hash, transcripts.uncorrected_text_hash)
+            or readings.observation_id = transcripts.observation_id
         )
         """,
         task=task,

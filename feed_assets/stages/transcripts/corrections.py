@@ -15,8 +15,8 @@ def earlier_readings(db: Session, video_ids: Collection[str]) -> dict[str, Row]:
     rows = db.rows(
         f"""
         select
-            transcripts.video_id, transcripts.origin, content_hash, text_hash, uncorrected_text_hash, reader_version,
-            payload
+            transcripts.video_id, transcripts.origin, transcripts.observation_id, content_hash, text_hash,
+            uncorrected_text_hash, reader_version, payload
         from transcripts
         left join (from raw_observations where {one_of("video_id", video_ids)}) as raw
             on raw.observation_id = transcripts.observation_id and reader_version is distinct from {READER_VERSION}

@@ -50,8 +50,11 @@ class Transcripts(Stage):
         tracks_of = grouped(tracks, "video_id")
         for item in items:
             candidates, faults = _parse(tracks_of[item.item_id], payloads)
+            earlier = readings.get(item.item_id)
+            if earlier and not candidates and not faults:
+                faults = _emptied(earlier, tracks_of[item.item_id])
             if candidates:
-                language, earlier = run.settings.transcripts.language, readings.get(item.item_id)
+                language = run.settings.transcripts.language
                 best, rivals = choose(
                     candidates, language, item.row["language"], earlier["origin"] if earlier else None
                 )
@@ -111,6 +114,16 @@ def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate]
             is_generated = bool(track["is_generated"] or captions.looks_generated)
             candidates.append(Candidate(track, captions.segments, is_generated, captions.is_bare_prose))
     return candidates, faults
+
+
+def _emptied(earlier: Row, tracks: list[Row]) -> list[Fault]:
+    """A file that has lost its words was more likely cut short than meant to be blank."""
+    if any(track["observation_id"] == earlier["observation_id"] for track in tracks):
+        return []
+    detail = (
+        f"{earlier['origin']} holds no words any more, so its earlier transcript is kept; `feed forget` erases that"
+    )
+    return [Fault(FaultKind.UNREADABLE_FILE, detail)]
 
 
 def _conflict(kept: Candidate, rival: Candidate) -> Fault:

@@ -60,3 +60,17 @@ def test_an_edit_is_no_correction(feed, upgrade, tmp_path, is_upgraded_first):
     write_video(tmp_path / "bees", "beehive0001", "Bees", ["The queen has left."])
     feed("run")
     assert searched(feed) == "The queen has left."
+
+
+def test_a_file_cut_down_to_its_header_keeps_its_transcript(feed, embeddings, tmp_path):
+    write_video(tmp_path / "bees", "beehive0001", "Bees", LINES)
+    feed("run", "bees")
+    (tmp_path / "bees" / "beehive0001.en.vtt").write_text("WEBVTT\n")
+
+    feed("run", status=1)
+    assert searched(feed) == CORRECTED
+    assert "holds no words any more" in feed.value("select detail from failures")
+
+    write_video(tmp_path / "bees", "beehive0001", "Bees", LINES)
+    feed("run")
+    assert feed.rows("from failures") == []
