@@ -24,7 +24,7 @@ from feed_assets.sources.captions.timed_text import read_events
 
 # Where the list may be, with sentences before single words.
 _LIST_KEYS = """segments utterances audiosegments speakers chunks transcription transcript snippets captions cues
-    subtitles sentences phrases paragraphs monologues lines entries body content data searchresult results result
+    subtitles sentences phrases paragraphs lines entries body content data searchresult results result
     channels alternatives words wordsegments items""".split()
 _TEXT_KEYS = """text body texts utf8 transcript sentence content punctuatedword word caption subtitle snippet line
     value""".split()
@@ -32,7 +32,7 @@ _START_KEYS = """startms starttimems tstartms offsetms offsetmilliseconds start 
     starttimeseconds starts offset offsets from begin timestamp timestamps time ts seconds timecode""".split()
 _END_KEYS = "endms endtimems end endtime endseconds endsec ends to stop endts".split()
 _LENGTH_KEYS = "durationms ddurationms durationmilliseconds duration dur durationseconds".split()
-_SPEAKER_KEYS = "speakername speaker speakerlabel speakerid".split()
+_SPEAKER_KEYS = "speakername speaker speakerlabel speakerid name".split()
 _DEEPEST = 6
 # Speech takes about 0.07 s a character. Times a hundred times slower than that are milliseconds.
 _SLOWEST_S_PER_CHARACTER = 7
@@ -94,11 +94,24 @@ def find_cues(value: Any, depth: int = 0) -> list[Any] | None:
         nested = value if len(value) == 1 else []
     elif isinstance(value, dict):
         fields = plain_keys(value)
+        if isinstance(turns := fields.get("monologues"), list):
+            return _words_of(turns) or None
         nested = fields.values() if len(fields) == 1 else [fields[key] for key in _LIST_KEYS if key in fields]
     found = [cues for inner in nested if (cues := find_cues(inner, depth + 1))]
     if is_cue_list(value):
         found.append(value)
     return next((cues for cues in found if _has_times(cues)), found[0] if found else None)
+
+
+def _words_of(turns: list[Any]) -> list[Row]:
+    """Rev lists each speaker's words under the speaker."""
+    return [
+        word | {"speaker": turn.get("speaker_name", turn.get("speaker"))}
+        for turn in turns
+        if isinstance(turn, dict) and isinstance(turn.get("elements"), list)
+        for word in turn["elements"]
+        if isinstance(word, dict)
+    ]
 
 
 def read_json(document: Any) -> Captions:

@@ -7,10 +7,11 @@ from feed_assets.core.values import parse_seconds
 from feed_assets.sources.captions.speakers import is_name, split_label
 
 _CLOCK = r"(?:\d{1,3}:\d\d(?::\d\d)?(?:[.,]\d{1,3})?)"
-_SECONDS = r"(?:\d{1,6}\.\d{1,3}s|\d{1,6}s)"
+_SECONDS = r"(?:\d{1,6}\.\d{1,3}s?|\d{1,6}s)"
 _UNTIL = r" {0,3}(?:-{1,2}>?|[–—→]) {0,3}"
 _BRACKETED = rf"[\[(]{{1,2}} ?(?P<start>{_CLOCK}|{_SECONDS})(?:{_UNTIL}(?P<end>{_CLOCK}|{_SECONDS}))? ?[\])]{{1,2}}"
-_BARE = rf"(?P<start>{_CLOCK})(?:{_UNTIL}(?P<end>{_CLOCK}))?(?=[\s:]|$)(?!:\d| ?[AaPp]\.?[Mm]\b)"
+_BARE_TIME = rf"(?:{_CLOCK}|\d{{1,6}}\.\d{{1,3}}s)"
+_BARE = rf"(?P<start>{_BARE_TIME})(?:{_UNTIL}(?P<end>{_BARE_TIME}))?(?=[\s:]|$)(?!:\d| ?[AaPp]\.?[Mm]\b)"
 _SEPARATOR = r"(?: {0,3}[:–—·•|-](?=\s|$))?"
 _TIME_FIRST = [re.compile(time + _SEPARATOR) for time in (_BRACKETED, _BARE)]
 _NAME = r"\[?(?P<name>[^\[\]:\d][^\[\]:]{0,59}?)\]?"
@@ -19,12 +20,16 @@ _NAME_FIRST = [
     re.compile(rf"{_NAME}(?:: {{1,3}}| {{0,3}}[|·•–—-] {{1,3}}|[ \t]{{1,8}}){_BARE}(?::|$)"),
     re.compile(rf"{_NAME}: {{1,3}}{_BARE}{_SEPARATOR}"),
 ]
-_INLINE_TIME = re.compile(r"\[(\d{1,2}:\d\d(?::\d\d)?(?:\.\d{1,3})?)\]")
+_INLINE_TIME = re.compile(rf"\[({_CLOCK})\]")
+_INLINE_ROUND_TIME = re.compile(rf"\(({_CLOCK})\)")
+_LOGSEQ_TIME = re.compile(r"\{\{youtube-timestamp (\d{1,6})\}\}")
+_WIKILINK = re.compile(r"(?<!!)\[\[([^\W\d][^\[\]]{0,200})\]\]")
 
 _HEADING = re.compile(r"(#{1,6})[ \t]+")
-_DECORATION = re.compile(r"(?:(?:[-*+•]|>(?!>))[ \t]++|>$)*+")
+_DECORATION = re.compile(r"(?:(?:[-*+•]|>(?!>))[ \t]++|>$|\d{1,5}\. (?=[\[(*]{0,3}\d{1,2}:\d\d))*+")
 _ADDRESS = r"\(<?([^()\s<>]{0,500})>?(?: \"[^\"]{0,200}\")?\)"
-_EMBED = re.compile(rf"!\[[^\[\]]{{0,300}}\]{_ADDRESS}|!\[\[[^\[\]]{{1,300}}\]\]|\{{\{{[^{{}}]{{1,500}}\}}\}}")
+_TEMPLATE_TAG = r"\{\{[^{}]{1,500}\}\}|\{%[^{}]{1,500}%\}"
+_EMBED = re.compile(rf"!\[[^\[\]]{{0,300}}\]{_ADDRESS}|!\[\[[^\[\]]{{1,300}}\]\]|{_TEMPLATE_TAG}")
 _LINK = re.compile(rf"\[(\[?[^\[\]]{{0,300}}\]?)\]{_ADDRESS}")
 _LINKED_TIME = re.compile(rf"\[[\[*`]{{0,3}}{_CLOCK}[\]*`]{{0,3}}\]\((https?://[^()\s]{{1,500}})\)")
 _TAG = re.compile(
@@ -45,6 +50,7 @@ class Line:
     said: str
     level: int = 0  # Of a heading; 0 for any other line.
     is_listed: bool = False
+    is_inline: bool = False  # It is the rest of a line, from a time inside it.
     start_s: float | None = None
     end_s: float | None = None
     speaker: str | None = None
@@ -82,17 +88,18 @@ def parse_line(written: str) -> Line:
 
 def split_at_times(line: Line) -> list[Line]:
     """Editors such as Descript put `[00:01:00]` in the middle of a paragraph."""
-    if line.level or "[" not in line.said:
+    pattern = _INLINE_ROUND_TIME if line.start_s is not None and line.text.startswith("(") else _INLINE_TIME
+    first, *pieces = pattern.split(line.said)
+    if line.level or not pieces:
         return [line]
-    line.said, *pieces = _INLINE_TIME.split(line.said)
-    if pieces:
-        line.text = line.said
+    line.text = line.said = first
     timed = zip(pieces[0::2], pieces[1::2], strict=True)
-    return [line, *(Line(said, said.strip(), start_s=parse_seconds(time)) for time, said in timed)]
+    return [line, *(Line(said, said.strip(), start_s=parse_seconds(time), is_inline=True) for time, said in timed)]
 
 
 def _without_markup(text: str) -> str:
-    if "[" in text or "{{" in text:
+    if "[" in text or "{" in text:
+        text = _WIKILINK.sub(r"\1", _LOGSEQ_TIME.sub(r"[\1s]", text))
         text = _LINK.sub(_link_text, _EMBED.sub("", text))
     if "<" in text:
         text = _TAG.sub(lambda tag: " " if tag[0].lower().startswith("<br") else "", text)

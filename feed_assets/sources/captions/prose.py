@@ -21,18 +21,21 @@ _PLACEHOLDER = re.compile(
 _TIME_IN_WORDS = re.compile(
     r"^(\d{1,2}:\d\d(?::\d\d)?)\n?((?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3})", re.MULTILINE
 )
+_TABLE_HEADER = re.compile(r"^\|[^\n]*+\n\|[ :]*+---", re.MULTILINE)
 # Nothing much can have been said before a transcript's first time, if that is earlier than this.
 _OPENING_S = 15
 _LONGEST_TURN_S = 120
 
 
 def read_prose(text: str) -> Captions:
-    text = _TIME_IN_WORDS.sub(_time_alone, visible(text))
+    text = _TABLE_HEADER.sub("", _TIME_IN_WORDS.sub(_time_alone, visible(text)))
+    text = text.rstrip().removesuffix("Transcribed by https://otter.ai")
     written = [line for line in map(str.strip, text.split("\n")) if line.strip("-*_=|: ")]
     page = lay_out([parse_line(line) for line in written if not line.startswith(_FENCES)])
     lines = [part for line in page.speech for part in split_at_times(line)]
     if len(lines) == 1 and _PLACEHOLDER.fullmatch(lines[0].text):
         lines = []
+    lines = _with_times_first(lines)
     _untime_speech(lines)
     _take_bare_names(lines)
     segments = _segments(_without_panel_chapters(_without_titles(lines)))
@@ -74,6 +77,16 @@ def _cites_moments(page: Page, lines: list[Line]) -> bool:
     return is_sparse and (page.has_notes or all(line.is_listed for line in timed))
 
 
+def _with_times_first(lines: list[Line]) -> list[Line]:
+    """Where every time ends a line, it is that line's."""
+    if not all(line.is_inline and not line.said for line in lines if line.start_s is not None):
+        return lines
+    for earlier, line in pairwise(lines):
+        if line.is_inline:
+            earlier.start_s = line.start_s
+    return [line for line in lines if not line.is_inline]
+
+
 def _untime_speech(lines: list[Line]) -> None:
     """Speech can begin with a time too, as in `10:30 is when we met`."""
     if sum(line.is_time_alone for line in lines) * 3 >= len(lines):
@@ -113,7 +126,7 @@ def _without_titles(lines: list[Line]) -> list[Line]:
         if line.level and (line.start_s is None or has_body):
             line.said = ""
     first = next((number for number, line in enumerate(lines) if line.start_s is not None), 0)
-    if lines and (lines[first].start_s or 0) <= _OPENING_S:
+    if lines and not lines[first].is_inline and (lines[first].start_s or 0) <= _OPENING_S:
         first = next((number for number, line in enumerate(lines[:first]) if line.speaker), first)
         return lines[first:]
     return lines

@@ -59,8 +59,10 @@ _OWN_PAGE = re.compile(r"---\r?\nchecksum: sha256-")
 _REPLY_KEYS = frozenset({"text", "language", "duration", "task", "usage", "logprobs", "segments", "words", "xgroq"})
 _WORD = re.compile(r"[^\W\d_][^\s\d_/\\=<>{}@#|]*")
 _FEWEST_CHARACTERS = 20
-_SITE_PAGES = frozenset({"index", "about", "contact", "home", "page", "list", "privacy", "terms", "404"})
-_RECORDING = re.compile(r"youtu\.?be|\.mp3|\.m4a|\[[\w-]{11}\]")
+_SITE_PAGES = frozenset(
+    {"index", "about", "contact", "home", "page", "list", "privacy", "terms", "404", "person", "topic", "moc"}
+)
+_RECORDING = re.compile(r"youtu\.?be|\.mp3|\.m4a|\[[\w-]{11}\]|^(?=\S*[a-z][A-Z\d]\S*[A-Z])[\w-]{11} ")
 
 
 def recognize(path: PurePath, text: str) -> Captions | NotTranscript:

@@ -50,6 +50,7 @@ class Page:
 
 def lay_out(lines: list[Line]) -> Page:
     page = Page([])
+    _take_trailing_chapter_times(lines)
     body = _take_header(page, lines)
     marks = [number for number, line in enumerate(body) if _is_transcript_heading(line)]
     if marks:
@@ -66,6 +67,15 @@ def lay_out(lines: list[Line]) -> Page:
         page.last_chapter_s = max((line.start_s or 0 for line in lines), default=0)
     page.link = next((line.link for line in page.speech if line.link and line.start_s is not None), page.link)
     return page
+
+
+def _take_trailing_chapter_times(lines: list[Line]) -> None:
+    """`Intro 0:00` reads like a speaker and a time, but speakers don't follow one another without a word."""
+    for is_named_time, group in groupby(lines, lambda line: bool(line.speaker) and line.is_time_alone):
+        run = list(group)
+        if is_named_time and len({line.speaker for line in run}) >= 3:
+            for line in run:
+                line.said, line.speaker = line.speaker or "", None
 
 
 def _is_transcript_heading(line: Line) -> bool:

@@ -11,9 +11,10 @@ from feed_assets.sources.captions.segment import Segment, divided
 _LABEL = re.compile(
     r"(?P<dash>(?:>>|&gt;&gt;|[-–—]) ?)?"
     r"(?:\[(?P<bracketed>[^\[\]:]{1,60})\](?P<colon>:)?"
-    r"|\((?P<numbered>(?i:speaker)[ _]?\w{1,3})\):?"
-    r"|(?P<plain>[^\W\d_][^:：\[\]?!;\"]{0,59}?) ?(?::(?=\s|$)|：))"
+    r"|\((?P<enclosed>[^()]{1,60})\):?"
+    r"|(?P<plain>[^\W\d_][^:：\[\]?!;\"]{0,59}?) ?(?::(?=\s|$)|：|\t))"
 )
+_LABEL_SIGN = re.compile(r"[:：\[(\t]")
 _SOUND = re.compile(r"music|applau|laugh|noise|sound|audi[bo]|silence|cheer|ing$", re.IGNORECASE)
 _ASIDE = re.compile(r" ?\([^()]*\)$")
 _NAME_WORD = re.compile(r"[^\s\"“”?!;/\\()<>=*|，。、？！]+")
@@ -62,11 +63,11 @@ def split_label(line: str) -> tuple[str | None, str]:
     found = _LABEL.match(line)
     if not found:
         return None, line
-    label, rest = " ".join((found["bracketed"] or found["numbered"] or found["plain"]).split()), line[found.end() :]
-    if found["bracketed"] and not found["colon"] and not is_role(label):
-        # Sounds are in brackets too.
+    label, rest = " ".join((found["bracketed"] or found["enclosed"] or found["plain"]).split()), line[found.end() :]
+    if not found["plain"] and not found["colon"] and not is_role(label):
+        # Sounds are in brackets too. Google Meet puts the name in round ones, on a line of its own.
         is_person = label.istitle() and (" " in label or found["dash"]) and not _SOUND.search(label)
-        return (label, rest) if is_person and rest.strip() else (None, line)
+        return (label, rest) if is_person and (rest.strip() or found["enclosed"]) else (None, line)
     return label or None, rest
 
 
@@ -134,10 +135,10 @@ def _labels(segments: list[Segment]) -> Iterator[_Label]:
     previous = "."
     for number, segment in enumerate(segments):
         text = segment.text
-        if ":" in text or "：" in text or "[" in text or text.startswith("("):
+        if _LABEL_SIGN.search(text):
             for line in text.split("\n"):
                 label, said = split_label(line.strip())
-                if label:
+                if label and not (line == text and line.endswith(")")):
                     yield _Label(label, number, previous.rstrip().endswith(_SENTENCE_ENDS), not said[:2].islower())
                 previous = line
         previous = text

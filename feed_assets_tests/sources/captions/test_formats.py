@@ -45,6 +45,10 @@ TIMED_TEXT = {
     "anchor": '<a href="' + LINK + '?t={s}">{clock}</a> {text}<br>',
     "table": "| {clock} | {text} |",
     "chapter headings": "## {clock} Part {number}\n\n{text}\n",
+    "numbered": "{number}. [{clock}] {text}",
+    "seconds": "{s}.00s: {text}",
+    "Logseq": "- {{{{youtube-timestamp {s}}}}} {text}",
+    "time last": "{text} [{clock}]",
     "quoted": "> {clock}: {text}",
     "SRT": "{number}\n{start} --> {end}\n{text}\n",
     "SRT without numbers": "{start} --> {end}\n{text}\n",
@@ -66,6 +70,8 @@ TIMED_TURNS = {
     "Fathom": "{clock} - {name}\n  {text}\n",
     "name above": "{name}\n{clock}\n{text}",
     "name below": "{hms}\n{name}\n{text}",
+    "tabs": "{hms}\t{name}\t{text}",
+    "wikilink": "{clock} **[[{name}]]:** {text}",
     "bar": "{name} | {clock}\n{text}",
     "heading": "### {name} ({clock})\n{text}",
 }
@@ -127,6 +133,8 @@ CHAPTERS = "0:00 Spring\n1:00 The queen\n55:00 Closing up\n"
     [
         CHAPTERS + "\n{}",
         "{}\n\n" + CHAPTERS,
+        "Spring 0:00\nThe Queen 1:00\nClosing Up 55:00\n\n{}",
+        "| Time | Topic |\n|---|---|\n| 0:00 | Spring |\n| 9:00 | Autumn |\n\n{}",
         "## Chapters\n" + CHAPTERS + "\n{}",
         "Timestamps:\n- (0:00) Spring\n- (9:00) Autumn\n\n{}",
         "## Summary\nBees.\n## Full Transcript\n{}\n## My notes\nBuy a veil.",
@@ -241,6 +249,7 @@ JSON_TURNS = {
         "text": "all",
         "utterances": listed(lambda s, n, t: {"speaker": n, "start": s * 1000, "end": s * 1000 + 4000, "text": t}),
     },
+    "rev": {"monologues": listed(lambda s, n, t: {"speaker_name": n, "elements": [{"value": t, "ts": s}]})},
     "labels in the text": listed(lambda s, n, t: {"start": s, "text": f"{n}: {t}"}),
 }
 

@@ -19,6 +19,7 @@ def turns(*texts):
         "- {name}: {text}",
         "[{name}]: {text}",
         "[{name}] {text}",
+        "({name})\n{text}",
         "<b>{name}:</b>\n{text}",
         "{name} : {text}",
     ],
@@ -65,6 +66,7 @@ def test_two_speakers_in_one_cue(cue):
         ["Here is the thing: bees sting.", "Here is the thing: it hurts.", "https://example.org has more"],
         ["Oak: hard and heavy.", "Pine: soft and cheap.", "Ash: springy."],
         ["[Music] Welcome back.", "[Applause] Thank you.", "[Music] Here we go.", "[Applause] Thanks."],
+        ["(Door Slams)", "(Phone Rings)", "Who is it?", "(Door Slams)"],
         ["他說：很好", "我們開始", "今天天氣好", "然後", "下一步", "他說：不對"],
     ],
 )
