@@ -4,8 +4,8 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from feed_assets.core.values import digest
-from feed_assets.engine.stage import Item, Stage
+from feed_assets.core.values import Row, digest
+from feed_assets.engine.stage import Item, Stage, State
 from feed_assets.engine.workspace import Workspace
 from feed_assets.store.session import Session, literal, one_of
 
@@ -47,7 +47,7 @@ class Difference:
         # What has been tried least goes first, so that stubborn items can't starve the rest.
         rows.sort(key=lambda row: (row["work_attempts"], row.get("priority") or 0))
         items = [
-            Item(row["item_id"], row["channel_id"], row["work_hash"], row["work_attempts"], row)
+            Item(row["item_id"], row["channel_id"], row["work_hash"], _own_attempts(row), row)
             for row in rows
             if not row["is_stale"]
         ]
@@ -89,3 +89,8 @@ class Difference:
                 from joined
             )
         """
+
+
+def _own_attempts(row: Row) -> int:
+    """A block is no fault of the item's, so it uses up none of its retries."""
+    return 0 if row["work_state"] == State.BLOCKED else int(row["work_attempts"])

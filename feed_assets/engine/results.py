@@ -56,7 +56,8 @@ def _work_row(stage: Stage, outcome: Outcome) -> Row:
         "input_hash": item.input_hash,
         "state": outcome.state.value,
         "detail": outcome.detail and redact(outcome.detail),
-        "attempts": item.attempts + 1,
+        # Blocks in a row are counted, so that the least blocked go first next time.
+        "attempts": (item.row["work_attempts"] if outcome.state is State.BLOCKED else item.attempts) + 1,
         "retry_at": outcome.retry_at,
         "updated_at": now(),
     }

@@ -7,7 +7,7 @@ from typing import NamedTuple, Protocol
 from feed_assets.core.settings import Settings
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome
+from feed_assets.engine.stage import Item, Outcome, Wait
 from feed_assets.sources.registry import Source
 
 # Stands for the second in a link template.
@@ -34,10 +34,10 @@ class Connector(Protocol):
     def list_items(self, run: Run, source: Source, is_full: bool) -> None:
         """Observe the source's videos, and record a snapshot that says whether those are all."""
 
-    def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
-        """Observe each video's own record."""
+    def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome | Wait]:
+        """Observe each video's own record. The items' rows have the columns of `fetch_queue`."""
 
-    def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+    def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome | Wait]:
         """Observe each video's captions."""
 
     def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:

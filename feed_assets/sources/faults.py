@@ -11,3 +11,9 @@ class SourceFault(Exception):
 
     def __str__(self) -> str:
         return self.detail
+
+
+def kind_of_status(status: int) -> FaultKind:
+    """What an HTTP error says."""
+    kinds = {403: FaultKind.BLOCKED, 429: FaultKind.BLOCKED, 404: FaultKind.NOT_FOUND}
+    return kinds.get(status, FaultKind.REQUEST_FAILED)

@@ -32,5 +32,5 @@ def outcome_of(item: Item, fault: SourceFault) -> Outcome:
     elif fault.kind is FaultKind.UNAVAILABLE:
         state, retry_at = State.FAILED, now() + UNAVAILABLE_RECHECK
     else:
-        state, retry_at = State.FAILED, after(RETRIES, item.attempts)
+        state, retry_at = State.FAILED, after(RETRIES, item.attempts) or now() + UNAVAILABLE_RECHECK
     return Outcome(item, state=state, detail=fault.detail, retry_at=retry_at, faults=[Fault(fault.kind, fault.detail)])

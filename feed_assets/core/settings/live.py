@@ -1,12 +1,21 @@
-from pydantic import Field, PositiveInt
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from feed_assets.core.settings.section import Section, ServerUrl, SettingPath
+
+# YouTube lets a guest play about 300 videos an hour. The rest is left for a browser at the same address.
+_GUEST_ALLOWANCE = 280
 
 
 class YouTube(Section):
     """How channels are listed and fetched. With YOUTUBE_API_KEY set, the Data API lists and enriches."""
 
     requests_per_second: float = Field(1.0, ge=0, description="The throttle, shared by all runs; 0 lifts it")
+    videos_per_hour: NonNegativeInt | None = Field(
+        None,
+        description=f"Videos visited in any hour, by all runs together; 0 is no limit. Unset is {_GUEST_ALLOWANCE}, "
+        "or no limit if the throttle is lifted",
+    )
+    hour_s: float = Field(3600, gt=0, description="How long that hour is, in seconds")
     concurrency: int = Field(8, ge=1, le=64, description="Videos fetched at once")
     max_videos: PositiveInt = Field(20_000, description="The most videos listed from one tab or playlist")
     full_refresh_days: PositiveInt | None = Field(
@@ -20,6 +29,13 @@ class YouTube(Section):
     proxy: str | None = Field(None, description="A proxy address; with a password, use YOUTUBE_PROXY in .env")
     data_api_url: ServerUrl = Field("https://youtube.googleapis.com/youtube/v3", description="The Data API")
     daily_quota: PositiveInt = Field(10_000, description="Data API units to use in a day, Pacific time")
+
+    @property
+    def allowance(self) -> int:
+        """Videos an hour; 0 is no limit."""
+        if self.videos_per_hour is not None:
+            return self.videos_per_hour
+        return _GUEST_ALLOWANCE if self.requests_per_second else 0
 
 
 class Apify(Section):

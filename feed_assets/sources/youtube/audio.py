@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from feed_assets.core.errors import Halt
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.youtube.pace import Allowance
 from feed_assets.sources.youtube.references import watch_url
 from feed_assets.sources.youtube.session import Downloaders
-from feed_assets.sources.youtube.videos import BLOCKS_IN_A_ROW, STOPPED_BY_BLOCKS
+from feed_assets.sources.youtube.streak import Streak
 
 _MOST_BYTES = 2 * 1024**3
 # Enough for speech. YouTube's lowest rates blur it.
@@ -21,26 +21,27 @@ class AudioDownloads:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._blocks = 0
+        self._faults = Streak()
 
     def download(self, video_id: str, folder: Path) -> Path:
-        if self._blocks >= BLOCKS_IN_A_ROW:
-            raise Halt(FaultKind.BLOCKED, STOPPED_BY_BLOCKS)
+        self._faults.halt_if_too_long()
         try:
             path = self._download(video_id, folder / "audio")
         except SourceFault as fault:
-            self._blocks = self._blocks + 1 if fault.kind is FaultKind.BLOCKED else 0
+            self._faults.note(fault)
             raise
-        self._blocks = 0
+        self._faults.note(None)
         return path
 
     def _download(self, video_id: str, path: Path) -> Path:
-        with self._run.shared(Downloaders).borrow() as downloader:
+        allowance = Allowance(self._run.workspace)
+        with allowance.visiting(allowance.take_when_free()), self._run.shared(Downloaders).borrow() as downloader:
             info = downloader.extract_info(watch_url(video_id), download=False, process=False, ie_key="Youtube")
             offered = [form for form in info.get("formats") or () if _is_plain_sound(form)]
             if not offered:
-                raise SourceFault(FaultKind.BLOCKED, "YouTube offered no audio, as happens without a PO token")
-            downloader.params |= {"max_filesize": _MOST_BYTES, "noprogress": True, "retries": 2}
+                no_audio = SourceFault(FaultKind.BLOCKED, "YouTube offered no audio, as happens without a PO token")
+                raise downloader.failed_request() or no_audio
+            downloader.params["max_filesize"] = _MOST_BYTES
             downloader.dl(str(path), {"id": video_id, "http_headers": {}} | min(offered, key=_rank))
         if not path.is_file():
             raise SourceFault(FaultKind.UNAVAILABLE, f"its audio is over the limit of {_MOST_BYTES // 1024**3} GB")

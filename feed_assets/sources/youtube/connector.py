@@ -7,7 +7,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.settings import Settings
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome
+from feed_assets.engine.stage import Item, Outcome, Wait
 from feed_assets.sources.connector import Reference
 from feed_assets.sources.registry import Source
 from feed_assets.sources.youtube.bought import forecast_purchases
@@ -31,12 +31,12 @@ class YouTubeConnector:
 
         Listing(run, source, is_full).update()
 
-    def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+    def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome | Wait]:
         from feed_assets.sources.youtube.details import fetch_details
 
         return fetch_details(run, items)
 
-    def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
+    def fetch_tracks(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome | Wait]:
         from feed_assets.sources.youtube.tracks import fetch_tracks
 
         return fetch_tracks(run, items)

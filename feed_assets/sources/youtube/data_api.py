@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Generator, Sequence
+from http import HTTPStatus
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from feed_assets.core.faults import FaultKind
@@ -10,7 +12,7 @@ from feed_assets.core.secrets import secret
 from feed_assets.core.values import Row, now, parse_count, parse_seconds, parse_time
 from feed_assets.engine.run import Run
 from feed_assets.sources.connector import Reference
-from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.faults import SourceFault, kind_of_status
 from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts
 from feed_assets.sources.youtube.feed import Page
 from feed_assets.sources.youtube.references import link_to_youtube, watch_url
@@ -20,6 +22,7 @@ SOURCE = "youtube-data-api"
 IDS_A_CALL = 50
 _DURATION = re.compile(r"P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
 _CHAPTER = re.compile(r"^\W{0,2}((?:\d+:)?\d{1,2}:\d\d)\W+(.+)$", re.MULTILINE)
+_PARTS_READ = {"channels": {"id", "contentDetails"}, "playlistItems": {"contentDetails"}, "videos": {"id", "snippet"}}
 _LIVE_STATUS = {"upcoming": "is_upcoming", "live": "is_live", "none": "not_live"}
 
 
@@ -41,21 +44,22 @@ class DataApi:
         given = {name: value for name, value in parameters.items() if value is not None}
         try:
             reply = self._http.get(resource, params=given | {"key": secret("YOUTUBE_API_KEY")})
-            body: Row = sanitized(reply.json())
-        except (httpx.HTTPError, ValueError) as error:
+        except httpx.HTTPError as error:
             raise SourceFault(FaultKind.REQUEST_FAILED, f"the Data API gave no answer: {error}") from error
-        if reply.is_success:
-            return body
-        reasons = ", ".join(fault.get("reason", "") for fault in body.get("error", {}).get("errors", ()))
-        kind = {403: FaultKind.BLOCKED, 429: FaultKind.BLOCKED, 404: FaultKind.NOT_FOUND}.get(
-            reply.status_code, FaultKind.REQUEST_FAILED
-        )
-        raise SourceFault(kind, f"the Data API answered {reply.status_code} {reasons}")
+        try:
+            body = sanitized(reply.json())
+        except ValueError:
+            body = None
+        if not reply.is_success:
+            raise _refusal(reply.status_code, body)
+        if not _is_list_of(resource, body):
+            raise SourceFault(FaultKind.PARSER_FAILED, f"the Data API's reply is not a list of {resource}")
+        return {"items": []} | dict(body)
 
     def videos(self, video_ids: Sequence[str]) -> list[Observation]:
         """Unavailable videos are left out."""
         reply = self.get("videos", part="snippet,contentDetails,statistics", id=",".join(video_ids))
-        return [_video(item) for item in reply.get("items", ())]
+        return [_video(item) for item in reply["items"]]
 
     def _use_quota(self) -> None:
         day, limit = (now().astimezone(ZoneInfo("America/Los_Angeles")).date(), self._run.settings.youtube.daily_quota)
@@ -130,6 +134,30 @@ class ApiFeed:
         self.header = Observation("channel", SOURCE, ref, channel, channel["id"], None, now(), profiles=[profile])
         self.stated_count = parse_count(channel.get("statistics", {}).get("videoCount"))
         return str(channel["contentDetails"]["relatedPlaylists"]["uploads"])
+
+
+def _refusal(status: int, body: Any) -> SourceFault:
+    error = body.get("error") if isinstance(body, dict) else None
+    stated = error if isinstance(error, dict) else {}
+    reasons = ", ".join(str(fault.get("reason")) for fault in stated.get("errors", ()))
+    detail = f"the Data API answered {status} {reasons}".strip()
+    # A wrong key has the same status and reason as any other bad request.
+    if "API key" in str(stated.get("message")):
+        return SourceFault(FaultKind.BAD_KEY, f"{detail}: {stated['message']} Check YOUTUBE_API_KEY")
+    if status == HTTPStatus.NOT_FOUND and not reasons:
+        return SourceFault(FaultKind.REQUEST_FAILED, f"{detail}; check youtube.data_api_url")
+    return SourceFault(kind_of_status(status), detail)
+
+
+def _is_list_of(resource: str, body: Any) -> bool:
+    """So that a reply of another shape is never read as "no such channel" or "no videos"."""
+    if not isinstance(body, dict):
+        return False
+    if "items" not in body:
+        return resource == "channels" and body.keys() <= {"kind", "etag", "pageInfo"}
+    needed = _PARTS_READ[resource]
+    items = body["items"]
+    return isinstance(items, list) and all(isinstance(item, dict) and needed <= item.keys() for item in items)
 
 
 def _video(item: Row) -> Observation:

@@ -16,10 +16,12 @@ from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
 from feed_assets.sources.registry import Source, deactivate
 from feed_assets.sources.youtube.data_api import ApiFeed, DataApi, has_key
+from feed_assets.sources.youtube.faults import says_no_such_video
 from feed_assets.sources.youtube.feed import Feed
+from feed_assets.sources.youtube.pace import Allowance
 from feed_assets.sources.youtube.references import PLATFORM, channel_url, playlist_url
 from feed_assets.sources.youtube.scraped_feed import ScrapedFeed
-from feed_assets.sources.youtube.videos import VideoPages
+from feed_assets.sources.youtube.videos import open_page
 from feed_assets.sources.youtube.walk import WHOLE, End, Ending, Walk
 from feed_assets.store.session import Session
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
@@ -122,20 +124,20 @@ class Listing:
         if self._channel_id:
             return Ending("video", End.CAUGHT_UP)
         try:
-            if has_key():
-                found = self._run.shared(DataApi).videos([video_id])
-            else:
-                found = [self._run.shared(VideoPages).record(video_id)]
+            found = self._run.shared(DataApi).videos([video_id]) if has_key() else [self._visit(video_id)]
         except SourceFault as fault:
-            return Ending("video", fault.kind, fault.detail)
+            return Ending("video", FaultKind.NOT_FOUND if says_no_such_video(fault) else fault.kind, fault.detail)
+        if not found:
+            return Ending("video", FaultKind.NOT_FOUND, "the Data API doesn't return it")
         with self._run.store.transaction() as db:
             observe(db, self._run.run_id, found)
             db.insert_new(SOURCE_VIDEOS, [{"source_id": self._id, "video_id": video_id, "tab": "video"}])
-        return (
-            Ending("video", End.END_OF_FEED, page_count=1)
-            if found
-            else Ending("video", FaultKind.NOT_FOUND, "no such video")
-        )
+        return Ending("video", End.END_OF_FEED, page_count=1)
+
+    def _visit(self, video_id: str) -> Observation:
+        allowance = Allowance(self._run.workspace)
+        with allowance.visiting(allowance.take_when_free()):
+            return open_page(self._run, video_id).record
 
     def _conclude(self, db: Session, endings: list[Ending]) -> None:
         mine = "from source_videos where source_id = $id"

@@ -1,22 +1,25 @@
 """yt-dlp, throttled, with its raw replies and warnings kept for inspection."""
 
 import io
-import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from queue import Empty, SimpleQueue
 from typing import Any
+from urllib.parse import urlsplit
 
 from yt_dlp import YoutubeDL
 from yt_dlp.extractor.youtube import YoutubeIE, YoutubeTabIE
 from yt_dlp.networking import Request, Response
+from yt_dlp.networking.exceptions import RequestError
 from yt_dlp.utils import YoutubeDLError
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.files import read_text
 from feed_assets.core.secrets import secret
-from feed_assets.core.values import parse_seconds
 from feed_assets.engine.run import Run
-from feed_assets.sources.youtube.faults import fault_in
+from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.youtube.faults import fault_in, fault_of_request
+from feed_assets.sources.youtube.pace import wait_for_turn
 
 
 class _Log:
@@ -42,12 +45,16 @@ class Downloader(YoutubeDL):
         self.warnings = log.warnings
         self.on_request: Callable[[Request], None] | None = None
         self.on_reply: Callable[[str, bytes], None] | None = None
+        # By the address's path.
+        self._failed: dict[str, SourceFault] = {}
         options = {
             "logger": log,
             "color": "never",
             "cachedir": False,
             "socket_timeout": 30,
             "extractor_retries": 2,
+            "retries": 2,
+            "noprogress": True,
             "proxy": secret("YOUTUBE_PROXY") or settings.proxy,
             # A copy, as yt-dlp writes cookies back.
             "cookiefile": settings.cookies and io.StringIO(read_text(settings.cookies)),
@@ -63,27 +70,31 @@ class Downloader(YoutubeDL):
         self.add_info_extractor(YoutubeIE())
 
     def urlopen(self, req: Any) -> Response:
-        self._wait_for_turn()
+        wait_for_turn(self._run.workspace)
         if self.on_request:
             self.on_request(req)
-        response = super().urlopen(req)
+        path = urlsplit(req if isinstance(req, str) else req.url).path
+        try:
+            response = super().urlopen(req)
+        except RequestError as error:
+            self._failed[path] = fault_of_request(path, error)
+            raise
+        self._failed.pop(path, None)
         if not self.on_reply:
             return response
         body = response.read()
         self.on_reply(response.url, body)
         return Response(io.BytesIO(body), response.url, response.headers, response.status)
 
-    def _wait_for_turn(self) -> None:
-        """The next free moment is kept in a file, so that overlapping runs share one throttle."""
-        if not (rate := self._run.settings.youtube.requests_per_second):
-            return
-        slot = self._run.store.private / "next-youtube-request"
-        with self._run.store.lock("throttle"):
-            booked = (parse_seconds(slot.read_text()) if slot.exists() else None) or 0
-            # A turn far ahead means that the clock was set back.
-            turn = booked if time.time() < booked < time.time() + 500 / rate else time.time()
-            slot.write_text(str(turn + 1 / rate))
-        time.sleep(max(0, turn - time.time()))
+    def failed_request(self) -> SourceFault | None:
+        """One that no second try mended, a block first. yt-dlp often goes on, and then blames what follows."""
+        faults = [fault for fault in self._failed.values() if fault.kind is not FaultKind.NOT_FOUND]
+        return min(faults, key=lambda fault: fault.kind is not FaultKind.BLOCKED, default=None)
+
+    def reset(self) -> None:
+        self.on_request = self.on_reply = None
+        self.warnings.clear()
+        self._failed.clear()
 
 
 class Downloaders:
@@ -103,8 +114,7 @@ class Downloaders:
         try:
             yield downloader
         except YoutubeDLError as error:
-            raise fault_in(str(error)) from error
+            raise fault_in(str(error), downloader.failed_request()) from error
         finally:
-            downloader.on_request = downloader.on_reply = None
-            downloader.warnings.clear()
+            downloader.reset()
             self._idle.put(downloader)

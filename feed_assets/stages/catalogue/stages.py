@@ -5,11 +5,12 @@ from datetime import timedelta
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import NO_CHANNELS, Item, Outcome, Progress, Reason, Stage, State, Status, ids
+from feed_assets.engine.stage import NO_CHANNELS, Item, Outcome, Progress, Reason, Stage, State, Status, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources import retries
 from feed_assets.sources.connectors import by_connector
 from feed_assets.sources.registry import registered
+from feed_assets.sources.youtube.backlog import expected_seconds
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.stages.scope import LIVE_CHANNELS, PREFLIGHT
 from feed_assets.store.session import Session, grouped, one_of
@@ -82,13 +83,15 @@ def _why_listed_so(snapshot: Row) -> Reason:
 
 
 class VideoDetails(Stage):
-    """Exact views, duration, publication time, description and chapters of each selected video. It is free."""
+    """Exact views, duration, publication time, description and chapters of each selected video. It is free, and
+    a visit to a video's page brings its captions too."""
 
     name = "video_details"
     group = "catalogue"
     deps = ("preflight_verdicts",)
     tables = (VIDEO_OBSERVATIONS,)
     item_column = None
+    is_slow = True
     gate = PREFLIGHT
     limits_later_stages = False
     off_reason = "only live channels are enriched, and only with youtube.enrich"
@@ -97,15 +100,15 @@ class VideoDetails(Stage):
         return LIVE_CHANNELS if workspace.settings.youtube.enrich else NO_CHANNELS
 
     def inputs(self, workspace: Workspace) -> str:
-        return """
-            select video_id as item_id, video_id, channel_id, is_deferred, platform, '' as input_hash
-            from selected_videos
-        """
+        return "select *, video_id as item_id, '' as input_hash from fetch_queue"
+
+    def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
+        return expected_seconds(workspace, channel_ids)
 
     def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.youtube.metrics_every_days
 
-    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
         days = run.settings.youtube.metrics_every_days
         again_at = now() + timedelta(days) if days else None
         enriched = _enriched(run, ids(items), days)
@@ -118,8 +121,11 @@ class VideoDetails(Stage):
             else:
                 to_fetch.append(item)
         for connector, group in by_connector(to_fetch):
-            for outcome in connector.fetch_details(run, group):
-                yield replace(outcome, retry_at=again_at) if outcome.state is State.DONE else outcome
+            for step in connector.fetch_details(run, group):
+                if isinstance(step, Outcome) and step.state is State.DONE:
+                    yield replace(step, retry_at=again_at)
+                else:
+                    yield step
 
 
 def _enriched(run: Run, video_ids: list[str], days: int | None) -> Collection[str]:

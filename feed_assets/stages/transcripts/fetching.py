@@ -1,13 +1,14 @@
 """The stage that gets live videos' captions, from each provider in turn."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome, ids
+from feed_assets.engine.stage import Item, Outcome, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources import retries
 from feed_assets.sources.connectors import by_connector, connector_of
+from feed_assets.sources.youtube.backlog import expected_seconds
 from feed_assets.sources.youtube.bought import TRANSCRIPT_ACTOR
 from feed_assets.stages.actor_stage import ActorStage
 from feed_assets.stages.scope import LIVE_CHANNELS
@@ -24,6 +25,7 @@ class CaptionTracks(ActorStage):
     tables = (CAPTION_TRACKS,)
     actor = TRANSCRIPT_ACTOR
     batch_size = 640
+    is_slow = True
     off_reason = "local captions need no fetching"
 
     def channels(self, workspace: Workspace) -> str:
@@ -31,19 +33,30 @@ class CaptionTracks(ActorStage):
 
     def inputs(self, workspace: Workspace) -> str:
         return """
-            select video_id as item_id, video_id, channel_id, is_deferred, platform, is_deferred::text as input_hash
-            from selected_videos
+            select *, video_id as item_id,
+                concat(is_deferred::text, if(has_only_useless_files, ' again', '')) as input_hash
+            from fetch_queue
         """
+
+    def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
+        return expected_seconds(workspace, channel_ids)
 
     def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.transcripts.caption_providers
 
-    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
+        # Asked now, as a batch that is tried again after an error may have got some already.
         with run.store.transaction() as db:
-            have = set(db.column(f"select video_id from caption_tracks where {one_of('video_id', ids(items))}"))
-        yield from (Outcome(item) for item in items if item.item_id in have)
-        yield from (retries.deferred(i) for i in items if i.item_id not in have and i.row["is_deferred"])
-        left = [item for item in items if item.item_id not in have and not item.row["is_deferred"]]
+            these = one_of("video_id", ids(items))
+            have = set(db.column(f"select video_id from fetch_queue where has_captions and {these}"))
+        left = []
+        for item in items:
+            if item.item_id in have:
+                yield Outcome(item)
+            elif item.row["is_deferred"]:
+                yield retries.deferred(item)
+            else:
+                left.append(item)
         for connector, group in by_connector(left):
             yield from connector.fetch_tracks(run, group)
 

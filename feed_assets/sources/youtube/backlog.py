@@ -1,0 +1,31 @@
+"""How long the visits that some channels still need will take."""
+
+from collections.abc import Collection
+
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.youtube.data_api import has_key
+from feed_assets.sources.youtube.pace import Allowance
+from feed_assets.sources.youtube.references import PLATFORM
+from feed_assets.store.session import one_of
+
+# The watch page and the player; the captions are one more.
+_REQUESTS_A_VISIT = 2
+
+
+def expected_seconds(workspace: Workspace, channel_ids: Collection[str]) -> float:
+    settings = workspace.settings
+    visits_for_details = settings.youtube.enrich and not has_key()
+    visits_for_captions = settings.transcripts.caption_providers[:1] == ["yt-dlp"]
+    with workspace.store.transaction() as db:
+        count = db.value(
+            f"""
+            select count(*) from fetch_queue
+            where {one_of("channel_id", channel_ids)} and platform = $platform and not is_deferred
+                and (($details and needs_details and not is_imported) or ($captions and needs_captions))
+            """,
+            platform=PLATFORM,
+            details=visits_for_details,
+            captions=visits_for_captions,
+        )
+    requests_each = _REQUESTS_A_VISIT + 1 if visits_for_captions else _REQUESTS_A_VISIT
+    return Allowance(workspace).expected_seconds(count, requests_each)
