@@ -7,7 +7,7 @@ from itertools import pairwise
 from feed_assets.core.values import parse_seconds
 from feed_assets.sources.captions.lines import Line, parse_line, split_at_times
 from feed_assets.sources.captions.repeats import unrolled_words
-from feed_assets.sources.captions.sections import Page, lay_out
+from feed_assets.sources.captions.sections import OPENING_S, Page, lay_out
 from feed_assets.sources.captions.segment import Captions, Segment, speaking_time, visible, without_overlap
 from feed_assets.sources.captions.speakers import is_name, is_role, takes_turns, with_speakers
 
@@ -22,22 +22,13 @@ _TIME_IN_WORDS = re.compile(
     r"^(\d{1,2}:\d\d(?::\d\d)?)\n?((?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3})", re.MULTILINE
 )
 _TABLE_HEADER = re.compile(r"^\|[^\n]*+\n\|[ :]*+---", re.MULTILINE)
-# Nothing much can have been said before a transcript's first time, if that is earlier than this.
-_OPENING_S = 15
 _LONGEST_TURN_S = 120
 
 
 def read_prose(text: str) -> Captions:
-    text = _TABLE_HEADER.sub("", _TIME_IN_WORDS.sub(_time_alone, visible(text)))
-    text = text.rstrip().removesuffix("Transcribed by https://otter.ai")
-    written = [line for line in map(str.strip, text.split("\n")) if line.strip("-*_=|: ")]
+    written = _written_lines(text)
     page = lay_out([parse_line(line) for line in written if not line.startswith(_FENCES)])
-    lines = [part for line in page.speech for part in split_at_times(line)]
-    if len(lines) == 1 and _PLACEHOLDER.fullmatch(lines[0].text):
-        lines = []
-    lines = _with_times_first(lines)
-    _untime_speech(lines)
-    _take_bare_names(lines)
+    lines = _spoken_lines(page)
     segments = _segments(_without_panel_chapters(_without_titles(lines)))
     is_timed = any(segment.start_s is not None for segment in segments)
     segments, is_rolling = unrolled_words(segments)
@@ -52,6 +43,22 @@ def read_prose(text: str) -> Captions:
     else:
         looks_like_notes = not is_declared and (_cites_moments(page, lines) if is_timed else has_code)
     return Captions(segments, is_rolling, page.stated, page.link, is_bare_prose, looks_like_notes)
+
+
+def _written_lines(text: str) -> list[str]:
+    text = _TABLE_HEADER.sub("", _TIME_IN_WORDS.sub(_time_alone, visible(text)))
+    text = text.rstrip().removesuffix("Transcribed by https://otter.ai")
+    return [line for line in map(str.strip, text.split("\n")) if line.strip("-*_=|: ")]
+
+
+def _spoken_lines(page: Page) -> list[Line]:
+    """With the times and speakers that only the whole page can settle."""
+    if len(page.speech) == 1 and _PLACEHOLDER.fullmatch(page.speech[0].text):
+        return []
+    lines = _with_times_first([part for line in page.speech for part in split_at_times(line)])
+    _untime_speech(lines)
+    _take_bare_names(lines)
+    return lines
 
 
 def _time_alone(found: re.Match[str]) -> str:
@@ -97,9 +104,10 @@ def _untime_speech(lines: list[Line]) -> None:
     if len(timed) not in (1, 2):
         return
     total_s = sum(speaking_time(line.said) for line in lines)
-    is_lone = len(timed) == 1 and total_s > _LONGEST_TURN_S
-    is_late = timed[0] > 0 and (lines[timed[0]].start_s or 0) > _OPENING_S + 3 * total_s
-    if (is_lone and timed[0] > 0) or is_late:
+    first_s = lines[timed[0]].start_s or 0
+    are_too_few = total_s > _LONGEST_TURN_S and (len(timed) == 1 or first_s > OPENING_S)
+    is_too_late = first_s > OPENING_S + 3 * total_s
+    if timed[0] > 0 and (are_too_few or is_too_late):
         for number in timed:
             lines[number].untime()
 
@@ -108,15 +116,18 @@ def _take_bare_names(lines: list[Line]) -> None:
     """Names with no colon, on lines of their own, are labels if the same few head most turns."""
     named = []
     for earlier, line, following in zip([None, *lines], lines, lines[1:], strict=False):
-        is_only_speech = following.start_s is not None and (
-            line.start_s is not None or bool(earlier and earlier.is_time_alone)
-        )
-        if not line.speaker and not is_only_speech and not line.said.endswith(".") and is_name(line.said):
+        is_at_time = line.start_s is not None or bool(earlier and earlier.is_time_alone)
+        is_only_speech = is_at_time and following.start_s is not None
+        if not is_only_speech and _is_bare_name(line) and not _is_bare_name(following):
             named.append(line)
     names = Counter(line.said for line in named)
     if len(named) * 5 >= len(lines) and len(named) >= 3 and len(names) * 3 <= len(named) * 2:
         for line in named:
             line.speaker, line.said = line.said.strip(), ""
+
+
+def _is_bare_name(line: Line) -> bool:
+    return not line.speaker and not line.said.endswith(".") and is_name(line.said)
 
 
 def _without_titles(lines: list[Line]) -> list[Line]:
@@ -126,7 +137,7 @@ def _without_titles(lines: list[Line]) -> list[Line]:
         if line.level and (line.start_s is None or has_body):
             line.said = ""
     first = next((number for number, line in enumerate(lines) if line.start_s is not None), 0)
-    if lines and not lines[first].is_inline and (lines[first].start_s or 0) <= _OPENING_S:
+    if lines and not lines[first].is_inline and (lines[first].start_s or 0) <= OPENING_S:
         first = next((number for number, line in enumerate(lines[:first]) if line.speaker), first)
         return lines[first:]
     return lines

@@ -14,6 +14,7 @@ _TRANSCRIPT = re.compile(
     r"|逐字稿|文字稿|文字起こし|스크립트)(?: ?\([^()]{0,40}\)| with timestamps)?\W{0,3}",
     re.IGNORECASE,
 )
+_IN_TITLE = re.compile(r"^transcript(?: of| for|:| [-–—|]) | (?:[-–—|] transcript|\(transcript\))$", re.IGNORECASE)
 _CHAPTERS = re.compile(
     r"\W{0,4}(?:chapters|time ?stamps|time ?codes|(?:table of )?contents|outline|key moments)\W{0,3}", re.IGNORECASE
 )
@@ -35,6 +36,8 @@ _FIELD_KEYS = {
     **{key: key for key in "kind series topics episode guests speakers ingest-status downloaded generated".split()},
 }
 _LONGEST_TITLE = 150
+# Nothing much can have been said before a transcript's first time, if that is earlier than this.
+OPENING_S = 15
 
 
 @dataclass
@@ -52,10 +55,7 @@ def lay_out(lines: list[Line]) -> Page:
     page = Page([])
     _take_trailing_chapter_times(lines)
     body = _take_header(page, lines)
-    marks = [number for number, line in enumerate(body) if _is_transcript_heading(line)]
-    if marks:
-        # A mention in a table of contents gives way to the heading itself.
-        mark = next((number for number in marks if body[number].level), marks[0])
+    if (mark := _transcript_heading(body)) is not None:
         page.link = page.link or next((line.link for line in body[:mark] if line.link and not line.is_listed), None)
         level = body[mark].level
         body = _without_notes(page, _take_header(page, body[mark + 1 :], has_title=False), level if level > 1 else 6)
@@ -78,8 +78,21 @@ def _take_trailing_chapter_times(lines: list[Line]) -> None:
                 line.said, line.speaker = line.speaker or "", None
 
 
-def _is_transcript_heading(line: Line) -> bool:
-    return not line.is_listed and bool(_TRANSCRIPT.fullmatch(line.text))
+def _transcript_heading(lines: list[Line]) -> int | None:
+    """Where the speech starts. If the clock runs on across it, the word is only spoken, or a chapter's title."""
+    marks = [number for number, line in enumerate(lines) if _is_heading(line, _TRANSCRIPT)]
+    if not marks:
+        return None
+    # A mention in a table of contents gives way to the heading itself.
+    mark = next((number for number in marks if lines[number].level), marks[0])
+    before = [line.start_s for line in lines[:mark] if line.start_s is not None and not line.is_listed]
+    after = next((line.start_s for line in lines[mark:] if line.start_s is not None), None)
+    return None if before and after is not None and after > max(before[-1], OPENING_S) else mark
+
+
+def _is_heading(line: Line, wording: re.Pattern[str]) -> bool:
+    is_spoken = not line.level and (line.text.islower() or line.text.endswith((".", "?", ",")))
+    return not line.is_listed and not is_spoken and bool(wording.fullmatch(line.text))
 
 
 def _take_header(page: Page, lines: list[Line], has_title: bool = True) -> list[Line]:
@@ -101,16 +114,15 @@ def _header_length(lines: list[Line], has_title: bool) -> int:
     has_field = False
     for number, line in enumerate(lines):
         is_named = _named_field(line) is not None
-        if not is_named and (line.start_s is not None or _is_transcript_heading(line)):
+        if not is_named and (line.start_s is not None or _is_heading(line, _TRANSCRIPT)):
             break
         has_field |= is_named
         is_short_field = len(line.text) <= _LONGEST_TITLE and bool(_FIELD.fullmatch(line.text))
         is_title = has_title and line.level == 1 and number == length
+        may_be_title = number == 0 and len(line.text) <= _LONGEST_TITLE
         if is_named or is_title or line.link or not line.text or (has_field and is_short_field and line.is_listed):
             length = number + 1
-        elif line.text.endswith((".", "?")) or not (
-            is_short_field or (number == 0 and len(line.text) <= _LONGEST_TITLE)
-        ):
+        elif line.text.endswith((".", "?")) or not (is_short_field or may_be_title):
             break
     return length
 
@@ -125,9 +137,7 @@ def _named_field(line: Line) -> tuple[str, str] | None:
 
 
 def _take_title(page: Page, heading: str) -> None:
-    title = re.sub(
-        r"^transcript(?: of| for|:| [-–—|]) | (?:[-–—|] transcript|\(transcript\))$", "", heading, flags=re.I
-    )
+    title = _IN_TITLE.sub("", heading)
     page.is_declared |= title != heading
     if "transcript" not in title.lower():
         page.stated.setdefault("title", title)
@@ -137,7 +147,7 @@ def _without_notes(page: Page, lines: list[Line], deepest_level: int) -> list[Li
     """A section called `Summary` is notes, unless it is a chapter of the transcript, with times or turns."""
     sections: list[list[Line]] = [[]]
     for line in lines:
-        if (line.level and line.start_s is None and not line.speaker) or _CHAPTERS.fullmatch(line.text):
+        if (line.level and line.start_s is None and not line.speaker) or _is_heading(line, _CHAPTERS):
             sections.append([])
         sections[-1].append(line)
     kept = sections[0]

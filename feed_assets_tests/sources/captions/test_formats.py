@@ -118,6 +118,19 @@ def test_speech_that_starts_with_a_time_is_speech():
     assert said("txt", prose) == [(None, line) for line in prose.split("\n")]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Next comes\ntranscription\nin the nucleus",
+        "What do we call that?\nTranscription.\nYes.",
+        "0:03\nGenes are read in\n0:20\nTranscription\n0:40\nand then\n0:50\noutline",
+        "蜜蜂飛\n嗡嗡嗡\n蜜蜂飛\n嗡嗡嗡\n蜜蜂飛\n嗡嗡嗡",
+    ],
+)
+def test_speech_that_looks_like_a_heading_or_a_name_is_kept(text):
+    assert [line for _, line in said("txt", text)] == [line for line in text.split("\n") if not line[0].isdigit()]
+
+
 def test_times_inside_a_paragraph():
     assert said("txt", "[00:00:00] Open the hive and [00:01:00] lift a frame.") == [
         (0, "Open the hive and"),
