@@ -118,14 +118,17 @@ def test_any_text_is_read_or_clearly_refused(format_name, text):
 )
 def test_the_wanted_language_then_the_original_and_never_a_machine_translation(tracks, spoken, expected):
     segments = read_captions("vtt", vtt(["words"])).segments
-    about = [{"language": code.removeprefix("a."), "origin": code, "is_original": False} for code in tracks]
+    about = [
+        {"language": code.removeprefix("a."), "origin": code, "is_original": False, "source": "captions"}
+        for code in tracks
+    ]
     candidates = [Candidate(track, segments, track["origin"].startswith("a.")) for track in about]
     assert choose(candidates, "en", spoken, None)[0].track["origin"] == expected
 
 
 def test_a_summary_gives_way_to_the_transcript_without_a_conflict():
     texts = {"a": "It is about bees.", "b": "The hive wakes up when the willow flowers, early in the spring."}
-    about = {"language": None, "is_original": False}
+    about = {"language": None, "is_original": False, "source": "captions"}
     candidates = [
         Candidate(about | {"origin": origin}, read_captions("txt", text).segments, False, is_bare_prose=True)
         for origin, text in texts.items()
