@@ -118,6 +118,7 @@ def feed(tmp_path, capsys, monkeypatch):
 def without_dagster(monkeypatch):
     """Commands in this process run their stages directly, which is quicker."""
     monkeypatch.setattr("feed_assets.cli.updating.DagsterExecutor", lambda workspace, cleanup: DirectExecutor())
+    monkeypatch.setattr("feed_assets.cli.updating.abandoned_launches", lambda workspace: [])
 
 
 @pytest.fixture

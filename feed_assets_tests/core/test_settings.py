@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from feed_assets.core.errors import FeedError
 from feed_assets.core.secrets import redact
 from feed_assets.core.settings import Settings, load_settings
+from feed_assets.core.settings.prices import known_price
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.scope import read_scope
 
@@ -55,7 +56,8 @@ def test_a_key_or_price_never_carries_over_to_another_server():
     judge = {"model": "gemini-3.8-flash", "base_url": "https://generativelanguage.googleapis.com/v1beta/openai/"}
     models = {"model": "x", "api_key_env": "MINE", "usd_per_million_input": 0, "usd_per_million_output": 0}
     chosen = Settings(models=models | {"stages": {"judge": judge}}).models.of("judge")
-    assert (chosen.api_key_env, chosen.price(chosen.urls[0])) == (None, (0.75e-6, 3.75e-6))
+    listed = tuple(usd / 1e6 for usd in known_price(chosen.model, chosen.urls[0]))
+    assert (chosen.api_key_env, chosen.price(chosen.urls[0])) == (None, listed)
 
 
 def test_env_files_as_windows_saves_them_and_redaction(tmp_path):
