@@ -12,6 +12,7 @@ from feed_assets.core.files import MAX_SETTINGS_BYTES, read_text
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
 _URL_SECRET = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?:(?<=[?&]key=)|(?<=[?&]token=))[^&\s\"']+")
+_OTHER_NAMES = {"APIFY_TOKEN": "APIFY_API_TOKEN"}
 _values_in_use: set[str] = set()
 
 
@@ -22,7 +23,7 @@ def load_env_file(path: Path) -> None:
 
 
 def secret(name: str) -> str | None:
-    value = os.environ.get(name, "").strip()
+    value = os.environ.get(name, "").strip() or os.environ.get(_OTHER_NAMES.get(name, name), "").strip()
     _values_in_use.add(value)
     return value or None
 

@@ -15,19 +15,28 @@ from typing import Any
 
 from feed_assets.core.errors import Halt
 from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, State
-from feed_assets.services.ledger import ROUNDING_USD, Ledger, Purchase
+from feed_assets.services.apify_charges import charged_item_count, stated_item_price
+from feed_assets.services.ledger import Ledger, Purchase
 from feed_assets.store.session import Session
 from feed_assets.store.tables.live import ACTOR_RUNS, PURCHASES
 
 _ENDED = ("SUCCEEDED", "FAILED", "TIMED-OUT", "ABORTED")
 _RUN_TIMEOUT = timedelta(hours=1)
+# Short, so that Ctrl-C is soon heard. A run that is left going is collected later.
+_POLL = timedelta(seconds=3)
 _CLOCK_SKEW = timedelta(minutes=10)
 _LOOKS_AFTER_UNCLEAR_START = (0.5, 2.0)
+_NO_ROOM = ("concurrent-runs-limit-exceeded", "actor-memory-limit-exceeded")
+# A purchase that brought nothing is made this often at most, and then not again for a week.
+MAX_TRIES = 3
+TRIES_COUNT_FOR = timedelta(days=7)
+OUT_OF_TRIES = f"It was tried {MAX_TRIES} times; after a week, `feed run --retry` tries again"
 
 Results = dict[str, tuple[str, str | None]]
 
@@ -37,7 +46,16 @@ class Actor:
     name: str
     stage: str
     # Stores a dataset's rows, and returns each item's result and detail. Items that it omits are missing.
-    collect: Callable[[Session, Run, str, list[str], list[Row]], Results]
+    # None says that the rows aren't in a shape that it knows.
+    collect: Callable[[Session, Run, str, list[str], list[Row]], Results | None]
+
+
+class NoRoom(Halt):
+    """The account's plan allows no more runs at once."""
+
+
+def has_tries_left(purchases: Sequence[Row]) -> bool:
+    return sum(now() - purchase["intended_at"] < TRIES_COUNT_FOR for purchase in purchases) < MAX_TRIES
 
 
 def awaiting_adoption(item: Item) -> Outcome:
@@ -70,8 +88,8 @@ class Apify:
             db.insert(PURCHASES, [key | {"item_id": i, "video_id": i if is_video else None} for i in item_ids])
         return intent | {"usd": usd}
 
-    def buy(self, actor: Actor, intent: Row, item_count: int) -> None:
-        """Start the intended run and store its dataset. Its charge is settled by `finish`."""
+    def start(self, actor: Actor, intent: Row, item_count: int) -> None:
+        """Start the intended run. `collect` then stores its dataset, and `finish` settles its charge."""
         from apify_client.errors import ApifyApiError
 
         try:
@@ -88,12 +106,10 @@ class Apify:
                 raise _refusal(error) from error
             run_id = self._look_for(intent, _LOOKS_AFTER_UNCLEAR_START)
             if run_id is None:
-                raise Halt(
-                    FaultKind.OUTAGE, f"Apify gave no clear answer to a start ({error}); a later run looks for it first"
-                ) from error
+                unclear = f"Apify gave no clear answer to a start ({_in_words(error)}); a later run looks for it first"
+                raise Halt(FaultKind.OUTAGE, unclear) from error
         assert run_id
         self._update(intent, state="started", apify_run_id=run_id)
-        self._collect(actor, intent)
 
     def finish(self, actor: Actor, intent: Row) -> None:
         if intent["state"] == "intended":
@@ -102,9 +118,9 @@ class Apify:
             elif (now() - intent["intended_at"]).total_seconds() >= self._settings.adoption_wait_s:
                 self._abandon(intent)
         if intent["state"] == "started":
-            self._collect(actor, intent)
+            self.collect(actor, intent)
         if intent["state"] == "collected":
-            self._settle(intent)
+            self._settle(actor, intent)
 
     def _look_for(self, intent: Row, waits_s: Sequence[float]) -> str | None:
         with self._run.store.transaction() as db:
@@ -116,61 +132,84 @@ class Apify:
                 for found in runs.iterate(desc=True, started_after=intent["intended_at"] - _CLOCK_SKEW):
                     if found.id not in claimed:
                         record = self._reader.key_value_store(found.default_key_value_store_id).get_record("INPUT")
-                        # Apify adds the actor's defaults to the input.
-                        given = (record or {}).get("value")
-                        if isinstance(given, dict) and all(given.get(k) == v for k, v in intent["input"].items()):
+                        if record and _is_same_input(record["value"], intent["input"]):
                             return str(found.id)
         return None
 
-    def _collect(self, actor: Actor, intent: Row) -> None:
-        from apify_client.errors import NotFoundError
+    def collect(self, actor: Actor, intent: Row) -> None:
+        """Wait for a started run, and store its dataset however it ended: an aborted run's rows are paid for too."""
+        self._store_dataset(actor, intent, self._wait_for(intent["apify_run_id"]))
 
-        with _reading():
-            ended = self._reader.run(intent["apify_run_id"]).wait_for_finish(wait_duration=_RUN_TIMEOUT * 1.1)
-            if ended and ended.status not in _ENDED:
-                raise Halt(FaultKind.OUTAGE, f"the Apify run {ended.id} hasn't ended; a later run collects it")
-            try:
-                # An aborted run's rows are paid for too.
-                rows = list(self._reader.dataset(ended.default_dataset_id).iterate_items()) if ended else None
-            except NotFoundError:
-                rows = None
+    def _wait_for(self, run_id: str) -> Any:
+        """The run once it has ended, or None if Apify no longer has it."""
+        give_up_at, has_said_so = now() + _RUN_TIMEOUT * 1.1, False
+        while now() < give_up_at:
+            with _reading():
+                found = self._reader.run(run_id).wait_for_finish(wait_duration=_POLL)
+                # One 404 may be a replica that lags, so it is asked once more.
+                found = found or self._reader.run(run_id).wait_for_finish(wait_duration=_POLL * 2)
+            if found is None or found.status in _ENDED:
+                return found
+            if not has_said_so:
+                log.info("Waiting for the Apify run %s. After Ctrl-C, the next run collects it", run_id)
+                has_said_so = True
+        raise Halt(FaultKind.OUTAGE, f"the Apify run {run_id} hasn't ended; a later run collects it")
+
+    def _store_dataset(self, actor: Actor, intent: Row, ended: Any) -> None:
+        rows = self._rows_of(ended) if ended else None
+        status = ended.status if ended else "EXPIRED"
+        absent = ("missing", f"the run ended {status} with no row for it")
+        price = ended and stated_item_price(ended)
+        if status == "ABORTED" and price:
+            absent = ("missing", f"the run was aborted, as at its cap. Later runs reserve its price, ${price:g} each")
+        if rows is None:
+            absent = ("missing_but_billed", "its dataset expired before it was read")
         with self._run.store.transaction() as db:
             purchases = db.rows("from purchases where spend_id = $id", id=intent["spend_id"])
             item_ids = [purchase["item_id"] for purchase in purchases]
-            results = actor.collect(db, self._run, intent["channel_id"], item_ids, sanitized(rows or []))
-            status = ended.status if ended else "EXPIRED"
-            absent = ("missing", f"the run ended {status} with no row for it")
-            if rows is None:
-                absent = ("missing_but_billed", "its dataset expired before it was read")
-            for purchase in purchases:
-                purchase["result"], purchase["detail"] = results.get(purchase["item_id"], absent)
-            db.upsert(PURCHASES, purchases)
-            self._update(intent, state="collected", status=status, collected_at=now())
+            results = actor.collect(db, self._run, intent["channel_id"], item_ids, rows or [])
+            if results is not None:
+                for purchase in purchases:
+                    purchase["result"], purchase["detail"] = results.get(purchase["item_id"], absent)
+                db.upsert(PURCHASES, purchases)
+                self._update(intent, state="collected", status=status, collected_at=now(), row_count=len(rows or []))
+                self._update(intent, usd_per_item=price)
+        if results is None:
+            raise Halt(
+                FaultKind.PARSER_FAILED,
+                f"the rows of the Apify run {ended.id} aren't in the shape that {actor.name} is known to give. They "
+                "are kept in raw_observations, and nothing more is bought until they can be read",
+            )
 
-    def _settle(self, intent: Row) -> None:
+    def _rows_of(self, ended: Any) -> list[Row] | None:
+        from apify_client.errors import NotFoundError
+
+        with _reading():
+            try:
+                return [sanitized(dict(row)) for row in self._reader.dataset(ended.default_dataset_id).iterate_items()]
+            except NotFoundError:
+                return None
+
+    def _settle(self, actor: Actor, intent: Row) -> None:
         """The first figure is provisional, so the reservation stands until the charge has been read again."""
         time.sleep(max(0, self._settings.settle_after_s - (now() - intent["collected_at"]).total_seconds()))
         with _reading():
             final = self._reader.run(intent["apify_run_id"]).get()
         with self._run.store.transaction() as db:
             reserved = db.value("select reserved_usd from spend where spend_id = $id", id=intent["spend_id"])
-            charged = reserved if final is None or final.usage_total_usd is None else final.usage_total_usd
+        charged = reserved if final is None or final.usage_total_usd is None else final.usage_total_usd
+        # An actor may charge for every row, error rows too.
+        charged_count = charged_item_count(final, charged, self._settings)
+        if final and charged_count > (intent["row_count"] or 0):
+            self._store_dataset(actor, intent, final)  # Its last rows may have come late.
+        with self._run.store.transaction() as db:
             Ledger(self._run).settle(intent["spend_id"], charged)
-            if self._charged_for_more_than_arrived(db, intent, final, charged):
+            if charged_count > (intent["row_count"] or 0):
                 db.execute(
                     "update purchases set result = 'missing_but_billed' where spend_id = $id and result = 'missing'",
                     id=intent["spend_id"],
                 )
             self._update(intent, state="settled")
-
-    def _charged_for_more_than_arrived(self, db: Session, intent: Row, final: Any, charged: float) -> bool:
-        arrived = db.value(
-            "select count(*) from purchases where spend_id = $id and result in ('done', 'empty')", id=intent["spend_id"]
-        )
-        events = final and final.charged_event_counts
-        if events:
-            return bool(max((n for name, n in events.items() if "start" not in name), default=0) > arrived)
-        return bool(charged > arrived * self._settings.usd_per_transcript + self._settings.usd_per_start + ROUNDING_USD)
 
     def _abandon(self, intent: Row) -> None:
         with self._run.store.transaction() as db:
@@ -192,13 +231,30 @@ def _reading() -> Iterator[None]:
     except Halt:
         raise
     except Exception as error:
-        raise Halt(FaultKind.OUTAGE, f"Apify can't be read ({error}); a later run continues") from error
+        raise Halt(FaultKind.OUTAGE, f"Apify can't be read ({_in_words(error)}); a later run continues") from error
+
+
+def _is_same_input(given: Any, sent: Row) -> bool:
+    """Apify adds the actor's defaults to an input. One that can't be read might be ours, so it is no mismatch."""
+    if not isinstance(given, dict) or given.keys().isdisjoint(sent):
+        raise ValueError("not an input of this actor")
+    return all(given.get(key) == value for key, value in sent.items())
+
+
+def _in_words(error: Exception) -> str:
+    if status := getattr(error, "status_code", None):
+        return f"HTTP {status}"
+    is_malformed = isinstance(error, ValueError | LookupError | TypeError | AttributeError)
+    return "its reply wasn't understood" if is_malformed else "the connection failed"
 
 
 def _refusal(error: Any) -> Halt:
+    said = f"Apify refused to start the actor (HTTP {error.status_code}, {error.type or 'no code'}): {error.message}"
+    if error.type in _NO_ROOM:
+        return NoRoom(FaultKind.OUTAGE, said)
     if error.type == "max-total-charge-usd-below-minimum":
         return Halt(FaultKind.BAD_SETUP, f"set apify.minimum_cap_usd, as Apify says: {error.message}")
     kind = {401: FaultKind.BAD_KEY, 402: FaultKind.QUOTA_EXHAUSTED, 403: FaultKind.BAD_KEY, 429: FaultKind.OUTAGE}.get(
         error.status_code, FaultKind.BAD_SETUP
     )
-    return Halt(kind, f"Apify refused to start the actor ({error.type}): {error.message}")
+    return Halt(kind, said)

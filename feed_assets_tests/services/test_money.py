@@ -164,10 +164,10 @@ def test_rows_are_reconciled_by_id(feed, apify, channel, was_billed):
     feed("run", "@crumb", "--expect", BAKING, status=1)
     assert dict(feed.rows("select kind, detail from failures where stage = 'caption_tracks'")) == {
         "unresolved": "the run ended SUCCEEDED with no row for it",
-        "actor_error": "AGE_GATE It can't be had",
+        "unavailable": "AgeRestricted It can't be had",
     }
     apify.omitted_free.clear()
-    feed("run", "--retry", status=1)
+    feed("run", "--retry", status=int(was_billed))
 
     asked_again = [entry["url"][-11:] for run in list(apify.runs.values())[1:] for entry in run["input"]["urls"]]
     assert asked_again == ([] if was_billed else [missing.id])

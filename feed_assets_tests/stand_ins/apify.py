@@ -8,6 +8,7 @@ from feed_assets_tests.stand_ins.server import Reply, StandIn
 
 USD_PER_TRANSCRIPT = 0.0005
 USD_PER_START = 0.001
+USD_PER_SHORT = 0.002
 
 
 def error(status, kind):
@@ -26,6 +27,12 @@ class Apify(StandIn):
         self.omitted_free, self.omitted_billed = set(), set()
         self.usd_per_transcript = USD_PER_TRANSCRIPT
         self.lists_runs = True
+        # The error code that the transcript actor gives for a video, or the Shorts actor for a channel.
+        self.errors = {}
+        self.bills_error_rows = False
+        # A run takes time: it is RUNNING, with half of its rows, until it has been asked about this often.
+        self.polls_until_done = 1
+        self.most_runs_at_once = 32
 
     @property
     def bill(self):
@@ -56,19 +63,25 @@ class Apify(StandIn):
         if run is None:
             return error(404, "record-not-found")
         if kind == "actor-runs":
+            run["polls_left"] -= 1
             # The charge is provisional when the run first reports its end.
             return {"data": self._record(run) | ({"usageTotalUsd": 0} if "waitForFinish" in request.query else {})}
         if kind == "key-value-stores":
             return run["input"] | {"someDefault": True}
         offset = int(request.query.get("offset", 0))
-        rows = run["rows"][offset:]
-        paging = {"total": len(run["rows"]), "offset": offset, "count": len(rows), "limit": 1000, "desc": "false"}
+        written = run["rows"][: len(run["rows"]) // 2] if run["polls_left"] >= 0 else run["rows"]
+        rows = written[offset:]
+        paging = {"total": len(written), "offset": offset, "count": len(rows), "limit": 1000, "desc": "false"}
         return Reply(rows, headers={f"x-apify-pagination-{key}": value for key, value in paging.items()})
 
     def _start(self, actor, request):
+        if sum(run["polls_left"] >= 0 for run in self.runs.values()) >= self.most_runs_at_once:
+            return error(402, "concurrent-runs-limit-exceeded")
         run = {"id": f"run{len(self.runs)}", "actor": actor, "input": request.json, "status": "SUCCEEDED", "rows": []}
         run |= {"usd": USD_PER_START, "events": 0, "cap": float(request.query["maxTotalChargeUsd"])}
-        run["started"] = datetime.now(UTC).isoformat()
+        run |= {"started": datetime.now(UTC).isoformat(), "polls_left": self.polls_until_done}
+        run["price"] = self.usd_per_transcript if "transcript" in actor else USD_PER_SHORT
+        run["event"] = "apify-default-dataset-item" if self.bills_error_rows else "result"
         self.runs[run["id"]] = run
         (self._scrape_transcripts if "transcript" in actor else self._scrape_shorts)(run)
         return Reply({"data": self._record(run) | {"status": "READY"}}, 201)
@@ -78,33 +91,44 @@ class Apify(StandIn):
             _, video = self.youtube.find(url[-11:])
             if video.id in self.omitted_free:
                 continue
-            if not video.captions or video.refusal == "age":
-                code = "AGE_GATE" if video.captions else "NO_TRANSCRIPT"
-                run["rows"].append({"inputUrl": url, "errorCode": code, "error": "It can't be had"})
-                continue
-            if run["usd"] + self.usd_per_transcript > run["cap"] + 1e-9:
-                run["status"] = "ABORTED"
-                return
-            run["usd"] += self.usd_per_transcript
-            run["events"] += 1
-            self.bought[video.id] += 1
-            lines = next(iter(video.captions.values()))
-            cues = [{"text": x.replace("'", "&#39;"), "start": 4 * n, "duration": 4.5} for n, x in enumerate(lines)]
-            about = {"videoId": video.id, "title": video.title, "lengthSeconds": str(video.duration_s), "author": "x"}
-            row = {
-                "inputUrl": url,
-                "languageCode": "en",
-                "isGenerated": True,
-                "transcript": cues,
-                "videoDetails": about,
-            }
-            run["rows"] += [] if video.id in self.omitted_billed else [row]
+            row = {"inputUrl": url} | self._transcript_row(video, run["input"].get("languages", ["en"]))
+            if self.bills_error_rows or "transcript" in row:
+                if run["usd"] + run["price"] > run["cap"] + 1e-9:
+                    run["status"] = "ABORTED"
+                    return
+                run["usd"] += run["price"]
+                run["events"] += 1
+            if "transcript" in row:
+                self.bought[video.id] += 1
+            if video.id not in self.omitted_billed:
+                run["rows"].append(row)
+
+    def _transcript_row(self, video, languages):
+        """The first of the languages that a track has, exactly."""
+        tracks = [code for wanted in languages for code in (wanted, f"a.{wanted}") if code in video.captions]
+        code = self.errors.get(video.id) or ("AgeRestricted" if video.refusal == "age" else None)
+        if code or not tracks:
+            absent = "TranscriptNotFound" if video.captions else "TranscriptsDisabled"
+            return {"errorCode": code or absent, "error": "It can't be had"}
+        lines = video.captions[tracks[0]]
+        return {
+            "languageCode": tracks[0].removeprefix("a."),
+            "isGenerated": tracks[0].startswith("a."),
+            "transcript": [
+                {"text": line.replace("'", "&#39;"), "start": 4 * n, "duration": 4.5} for n, line in enumerate(lines)
+            ],
+            "videoDetails": {"videoId": video.id, "title": video.title, "lengthSeconds": str(video.duration_s)},
+        }
 
     def _scrape_shorts(self, run):
         channel = next(c for c in self.youtube.channels if run["input"]["channelUrls"][0].endswith(c.id))
+        if code := self.errors.get(channel.id):
+            run |= {"status": "FAILED", "rows": [{"errorCode": code, "error": "It can't be had"}]}
+            return
         profile = {"channelName": channel.name, "channelDescription": channel.biography}
         for video in [v for v in channel.videos if v.tab == "shorts"][: run["input"]["maxShorts"]]:
-            run["usd"] += 0.002
+            run["usd"] += run["price"]
+            run["events"] += 1
             row = {"videoId": video.id, "channelId": channel.id, "title": video.title, "description": video.description}
             run["rows"].append(row | profile | {"aboutChannelInfo": profile, "scrapedAt": run["started"]})
         run["rows"].append({"status": "done"})
@@ -114,10 +138,17 @@ class Apify(StandIn):
             **dict.fromkeys(("id", "defaultKeyValueStoreId", "defaultDatasetId", "defaultRequestQueueId"), run["id"]),
             **dict.fromkeys(("actId", "userId", "buildId"), "x"),
             "startedAt": run["started"],
-            "status": run["status"],
+            "status": "RUNNING" if run["polls_left"] >= 0 else run["status"],
             "meta": {"origin": "API"},
             "stats": {},
             "options": {"build": "latest", "timeoutSecs": 3600, "memoryMbytes": 128, "diskMbytes": 256},
             "usageTotalUsd": round(run["usd"], 6),
-            "chargedEventCounts": {"actor-start": 1, "transcript": run["events"]},
+            "chargedEventCounts": {"apify-actor-start": 1, run["event"]: run["events"]},
+            "pricingInfo": _pricing({"apify-actor-start": USD_PER_START, run["event"]: run["price"]}, run["started"]),
         }
+
+
+def _pricing(prices, since):
+    events = {name: {"eventTitle": name, "eventDescription": "", "eventPriceUsd": usd} for name, usd in prices.items()}
+    dates = {"createdAt": since, "startedAt": since, "apifyMarginPercentage": 0.2}
+    return dates | {"pricingModel": "PAY_PER_EVENT", "pricingPerEvent": {"actorChargeEvents": events}}

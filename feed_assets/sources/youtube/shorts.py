@@ -9,8 +9,11 @@ from feed_assets.sources.youtube.references import channel_url
 from feed_assets.sources.youtube.rows import read_row
 from feed_assets.store.session import Session
 
+# A row with more keys than this describes something.
+_STATUS_ROW_KEYS = 4
 
-def _collect(db: Session, run: Run, channel_id: str, item_ids: list[str], rows: list[Row]) -> Results:
+
+def _collect(db: Session, run: Run, channel_id: str, item_ids: list[str], rows: list[Row]) -> Results | None:
     observations = [read_row(row, SHORTS_ACTOR.name) for row in rows]
     for seen in observations:
         seen.source = "apify"
@@ -26,7 +29,12 @@ def _collect(db: Session, run: Run, channel_id: str, item_ids: list[str], rows: 
     )
     if count:
         return dict.fromkeys(item_ids, ("done", f"{count} Shorts"))
-    return dict.fromkeys(item_ids, ("error", error) if error else ("empty", "no Shorts"))
+    if error:
+        return dict.fromkeys(item_ids, ("error", error))
+    # The listing knows better than a dataset that shows no Shorts.
+    if db.value("select count(*) from videos where channel_id = $id and tab = 'shorts'", id=channel_id):
+        return None if any(len(row) > _STATUS_ROW_KEYS for row in rows) else {}
+    return dict.fromkeys(item_ids, ("empty", "no Shorts"))
 
 
 SHORTS_ACTOR = Actor("vexaloom-labs/youtube-shorts-metadata-extractor-for-channels", "shorts_metadata", _collect)
@@ -43,4 +51,6 @@ def buy_shorts(run: Run, item: Item) -> None:
         "includeMembersOnly": False,
     }
     usd = newest * run.settings.apify.max_usd_per_short
-    apify.buy(SHORTS_ACTOR, apify.intend(SHORTS_ACTOR, item.channel_id or "", [item.item_id], run_input, usd), newest)
+    intent = apify.intend(SHORTS_ACTOR, item.channel_id or "", [item.item_id], run_input, usd)
+    apify.start(SHORTS_ACTOR, intent, newest)
+    apify.collect(SHORTS_ACTOR, intent)

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, State
 from feed_assets.engine.workspace import Workspace
-from feed_assets.services.apify import awaiting_adoption
+from feed_assets.services.apify import MAX_TRIES, OUT_OF_TRIES, awaiting_adoption, has_tries_left
+from feed_assets.sources import retries
 from feed_assets.sources.youtube.shorts import SHORTS_ACTOR, buy_shorts
 from feed_assets.stages.actor_stage import ActorStage
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
@@ -17,7 +19,7 @@ _WANTED = """
     from (
         select channel_id, max((options ->> 'shorts')::bigint) as newest
         from source_channels join sources using (source_id)
-        where platform = 'youtube' and kind = 'channel' group by channel_id
+        where is_active and platform = 'youtube' and kind = 'channel' group by channel_id
     )
     where newest is not null
 """
@@ -42,17 +44,10 @@ class ShortsMetadata(ActorStage):
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         for item in items:
-            if not _purchase(run, item):
+            earlier = _purchases(run, item)
+            if has_tries_left(earlier) and all(p["state"] == "settled" and not _is_whole(p) for p in earlier):
                 buy_shorts(run, item)
-            (purchase,) = _purchase(run, item)
-            if purchase["result"] is None:
-                yield awaiting_adoption(item)
-            elif purchase["result"] in ("done", "empty") and purchase["status"] == "SUCCEEDED":
-                yield Outcome(item, state=State(purchase["result"]))
-            else:
-                yield Outcome(
-                    item, state=State.FAILED, detail=f"the run ended {purchase['status']}: {purchase['detail']}"
-                )
+            yield _outcome(item, _purchases(run, item))
 
     def forecast(self, workspace: Workspace, channel_id: str, jobs: Sequence[Job]) -> Cost | None:
         with workspace.store.transaction() as db:
@@ -67,9 +62,28 @@ class ShortsMetadata(ActorStage):
         return Cost(usd, usd)
 
 
-def _purchase(run: Run, item: Item) -> list[Row]:
+def _purchases(run: Run, item: Item) -> list[Row]:
     with run.store.transaction() as db:
         return db.rows(
-            "select result, detail, status from purchases join actor_runs using (spend_id) where item_id = $id",
+            "select result, detail, status, state, intended_at from purchases join actor_runs using (spend_id) "
+            "where item_id = $id order by intended_at",
             id=item.item_id,
         )
+
+
+def _is_whole(purchase: Row) -> bool:
+    return purchase["result"] in ("done", "empty") and purchase["status"] == "SUCCEEDED"
+
+
+def _outcome(item: Item, purchases: list[Row]) -> Outcome:
+    last = purchases[-1]
+    if last["result"] is None:
+        return awaiting_adoption(item)
+    if _is_whole(last):
+        return Outcome(item, state=State(last["result"]))
+    detail = f"the Shorts actor's run ended {last['status']}: {last['detail']}"
+    if len(purchases) >= MAX_TRIES:
+        return Outcome.failed(item, FaultKind.ACTOR_ERROR, f"{detail}. {OUT_OF_TRIES}")
+    # Another run would buy the Shorts that did arrive again, so it waits for `--retry`.
+    retry_at = None if last["result"] == "done" else retries.after(retries.RETRIES, len(purchases) - 1)
+    return Outcome.failed(item, FaultKind.ACTOR_ERROR, detail, retry_at)

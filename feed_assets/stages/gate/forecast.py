@@ -1,13 +1,16 @@
 """What a channel's remaining work will cost, over every paid stage."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from statistics import median
 
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job, total
 from feed_assets.engine.stage import Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.apify_charges import latest_item_price
 from feed_assets.stages.speech.outlook import outlook
+from feed_assets.store.session import Session
 
 _UNKNOWN_DURATION_S = 1800
 _SHORT_DURATION_S = 180
@@ -21,6 +24,7 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
     if not paid:
         return {}
     with workspace.store.transaction() as db:
+        workspace = _at_stated_prices(db, workspace)
         videos = db.rows(
             """
             select video_id, duration_s, tab, text, state,
@@ -57,6 +61,13 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
         or Cost()
         for stage in paid
     }
+
+
+def _at_stated_prices(db: Session, workspace: Workspace) -> Workspace:
+    """Apify's own word on its price counts for more than the setting."""
+    if not (price := latest_item_price(db, "caption_tracks")):
+        return workspace
+    return replace(workspace, overrides=workspace.overrides | {"apify": {"usd_per_transcript": price}})
 
 
 def forecast_columns(costs: dict[str, Cost]) -> Row:

@@ -61,6 +61,8 @@ ACTOR_RUNS = Table(
         Column("status", "VARCHAR", "How Apify says that it ended"),
         Column("intended_at", "TIMESTAMPTZ", "When the intent was recorded"),
         Column("collected_at", "TIMESTAMPTZ", "When its dataset was stored"),
+        Column("row_count", "BIGINT", "Rows in its dataset, error rows included"),
+        Column("usd_per_item", "DOUBLE", "The price that the run stated, which later runs reserve by"),
     ),
 )
 

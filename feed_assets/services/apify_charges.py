@@ -1,0 +1,41 @@
+"""What an actor charges, as its runs state it. The settings hold only what we expect before the first run."""
+
+from typing import Any
+
+from feed_assets.core.settings.live import Apify as ApifySettings
+from feed_assets.store.session import Session
+
+
+def stated_item_price(run: Any) -> float | None:
+    """US dollars for one item. Where that depends on the user's plan, the highest."""
+    pricing = run.pricing_info
+    prices = [getattr(pricing, "price_per_unit_usd", None)]
+    prices += [tier.tiered_price_per_unit_usd for tier in (getattr(pricing, "tiered_pricing", None) or {}).values()]
+    events = getattr(getattr(pricing, "pricing_per_event", None), "actor_charge_events", None) or {}
+    # An actor may list events for options that we don't use.
+    charged = {name for name, count in (run.charged_event_counts or {}).items() if count and not _is_start(name)}
+    for name in charged.intersection(events):
+        tiers = events[name].event_tiered_pricing_usd or {}
+        prices += [events[name].event_price_usd, *(tier.tiered_event_price_usd for tier in tiers.values())]
+    return max(filter(None, prices), default=None)
+
+
+def latest_item_price(db: Session, stage: str) -> float | None:
+    """What the actor that this stage buys from last charged for an item."""
+    return db.value(
+        "select arg_max(usd_per_item, intended_at) from actor_runs join spend using (spend_id) "
+        "where stage = $stage and usd_per_item is not null",
+        stage=stage,
+    )
+
+
+def charged_item_count(run: Any, charged_usd: float, settings: ApifySettings) -> int:
+    if events := run and run.charged_event_counts:
+        return int(max((count for name, count in events.items() if not _is_start(name)), default=0))
+    price = (run and stated_item_price(run)) or settings.usd_per_transcript
+    has_start_fee = not (run and getattr(run.pricing_info, "pricing_model", None) == "PRICE_PER_DATASET_ITEM")
+    return round((charged_usd - (settings.usd_per_start if has_start_fee else 0)) / price)
+
+
+def _is_start(event: str) -> bool:
+    return "start" in event
