@@ -10,8 +10,9 @@ from feed_assets.engine.run import Run
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope, is_scope, read_scope
 from feed_assets.sources.connectors import identify, live_reference
-from feed_assets.sources.registry import Source, channels_of, deactivate, register
+from feed_assets.sources.registry import Source, channels_of, deactivate, drop_missing, register, registered
 from feed_assets.stages.catalogue.refresh import refresh
+from feed_assets.store.session import Session
 
 
 def read_arguments(
@@ -35,9 +36,26 @@ def add_source(run: Run, source: Source) -> list[str]:
     refresh(run, sources)
     with run.store.transaction() as db:
         channel_ids, failures = channels_of(db, sources), open_failures(db, sources)
+        drop_missing(db, sources)
     if not channel_ids:
         raise FeedError(failures[0]["detail"] if failures else f"{source.ref} has no videos")
     return channel_ids
+
+
+def unlisted_and_due(db: Session) -> list[Source]:
+    """The sources that have no channel yet because their listing failed, and whose wait is over."""
+    due = db.column("select source_id from unlisted_sources where retry_at <= now()")
+    return [source for source in registered(db) if source.source_id in due]
+
+
+def list_unlisted(run: Run) -> list[str]:
+    """List those again, and return the channels that this brought."""
+    with run.store.transaction() as db:
+        sources = unlisted_and_due(db)
+    refresh(run, sources)
+    with run.store.transaction() as db:
+        drop_missing(db, sources)
+        return channels_of(db, sources)
 
 
 def remove_source(run: Run, text: str) -> None:

@@ -13,7 +13,7 @@ from feed_assets.operations.scope import Scope
 from feed_assets.operations.updater import Updater
 from feed_assets.reading.status import channel_status
 from feed_assets.services.ledger import run_spend
-from feed_assets.sources.registry import Source, channels_of, register, registered
+from feed_assets.sources.registry import Source, channels_of, drop_missing, register, registered
 from feed_assets.stages.graph import routine, stages
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import one_of
@@ -51,7 +51,8 @@ def update_sources(
         channels = channel_status(db, channels_of(db, sources))
         cards = db.rows(f"from round_scorecards where {one_of('round_id', [row['round_id'] for row in rounds])}")
         spent_usd = run_spend(db, updater.run)
-    failures = updater.failures(sources, routine())
+        failures = updater.failures(sources, routine())
+        drop_missing(db, sources)
     for failure in failures:
         # In a round, a channel that doesn't exist is a result.
         if not direct and failure["kind"] == FaultKind.NOT_FOUND:

@@ -11,7 +11,7 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.updater import Updater
 from feed_assets.sources.lookup import find_channel
-from feed_assets.sources.registry import Source, channels_of, register
+from feed_assets.sources.registry import Source, channels_of, drop_missing, register
 from feed_assets.stages.gate.forecast import forecast, forecast_columns
 from feed_assets.stages.gate.stages import verdict_row
 from feed_assets.stages.graph import stages
@@ -28,7 +28,10 @@ def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], l
     updater.update([source for source in known if not source.is_live], names | {"transcripts"})
     updater.update([source for source in known if source.is_live], names)
     failures = [failure for failure in updater.failures(known, names) if failure["kind"] != FaultKind.NOT_FOUND]
-    return verdicts_on(updater.run.workspace, known), failures
+    verdicts = verdicts_on(updater.run.workspace, known)
+    with updater.run.store.transaction() as db:
+        drop_missing(db, known)
+    return verdicts, failures
 
 
 def override(updater: Updater, channel: str, verdict: str, reason: str, person: str | None) -> str:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.settings.selection import Selection
 from feed_assets.core.values import Row, digest, now
 from feed_assets.store.session import Session, one_of, under
@@ -73,6 +74,24 @@ def deactivate(db: Session, ref: str) -> bool:
     mine = f"{one_of('item_id', source_ids)} or {under('item_id', ref)}"
     db.execute(f"delete from failures where stage = 'catalogue_snapshots' and ({mine})")
     return bool(source_ids)
+
+
+def drop_missing(db: Session, sources: Sequence[Source]) -> None:
+    """Unregister those that turned out not to exist, once that has been reported."""
+    missing = db.column(
+        "select item_id from failures where stage = 'catalogue_snapshots' and kind = $kind "
+        f"and {one_of('item_id', [source.source_id for source in sources])} "
+        "and item_id not in (select source_id from source_channels)",
+        kind=FaultKind.NOT_FOUND,
+    )
+    if not missing:
+        return
+    these = one_of("source_id", missing)
+    db.execute(f"delete from failures where stage = 'catalogue_snapshots' and {one_of('item_id', missing)}")
+    db.execute(f"update sources set is_active = false where {these}")
+    # A round's scorecard goes on naming them.
+    for table in ("sources", "catalogue_snapshots"):
+        db.execute(f"delete from {table} where {these} and source_id not in (select unnest(source_ids) from rounds)")
 
 
 def channels_of(db: Session, sources: Sequence[Source]) -> list[str]:

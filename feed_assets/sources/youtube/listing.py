@@ -14,7 +14,7 @@ from feed_assets.sources.connector import Reference
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
-from feed_assets.sources.registry import Source, deactivate
+from feed_assets.sources.registry import Source
 from feed_assets.sources.youtube.data_api import ApiFeed, DataApi, has_key
 from feed_assets.sources.youtube.faults import says_no_such_video
 from feed_assets.sources.youtube.feed import Feed
@@ -166,7 +166,7 @@ class Listing:
             if count < 0.98 * result["stated_count"]:
                 db.delete(LISTING_CHECKPOINTS, "source_id", [self._id])
         if channel_ids == [None] and result["ended_by"] == FaultKind.NOT_FOUND:
-            deactivate(db, self._source.ref)  # A mistyped handle must not fail every later refresh.
+            self._faults = [Fault(FaultKind.NOT_FOUND, _no_such(self._source, endings[0].detail))]
         clear_failures(db, STAGE, [self._id])
         db.upsert(FAILURES, [failure_row(self._run, STAGE, self._id, f, channel_ids[0]) for f in self._faults])
         log.info("%s: %s, %s", self._source.ref, result["status"], result["reason"])
@@ -194,6 +194,12 @@ class Listing:
             "video_count": count,
             "stated_count": stated,
         }
+
+
+def _no_such(source: Source, detail: str) -> str:
+    sentence = f"YouTube has no such {source.kind}: {source.ref} ({detail})"
+    # Any word of eleven characters is taken for a video's id.
+    return f"{sentence}. Nor is it a file or folder; a handle starts with @" if source.kind == "video" else sentence
 
 
 def _is_top_certain(db: Session, source_id: str, top_n: int) -> bool:

@@ -1,11 +1,17 @@
 """Look at each source again. The catalogue asset does this, and so does `feed run`, to learn the channels."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
-from feed_assets.engine.run import Run
+from feed_assets.core.faults import FaultKind
+from feed_assets.core.values import now
+from feed_assets.engine.run import Run, live_run_ids
+from feed_assets.engine.stage import Status
 from feed_assets.sources.connectors import connector_of
 from feed_assets.sources.registry import Source
 from feed_assets.store.session import Session
+
+_FRESH_FOR = timedelta(minutes=30)
 
 
 def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
@@ -16,16 +22,25 @@ def refresh(run: Run, sources: Sequence[Source], is_full: bool = False) -> None:
 
 
 def _is_fresh(run: Run, source: Source) -> bool:
-    """One command or backfill lists a source once, however many channels and runs it has."""
+    """One command or backfill lists a source once, however many channels and runs it has.
+
+    A listing that failed stands only while the run that made it goes on, so that a retried run lists again.
+    """
     with run.store.transaction() as db:
-        return bool(
-            db.value(
-                "select count(*) from catalogue_snapshots "
-                "where source_id = $source_id and budget_id = $budget_id and ended_by <> 'interrupted'",
-                source_id=source.source_id,
-                budget_id=run.budget_id,
-            )
+        latest = db.rows(
+            "select run_id, status, ended_by, observed_at from catalogue_snapshots "
+            "where source_id = $source_id and budget_id = $budget_id order by observed_at desc limit 1",
+            source_id=source.source_id,
+            budget_id=run.budget_id,
         )
+    if not latest or latest[0]["ended_by"] == FaultKind.INTERRUPTED:
+        return False
+    (snapshot,) = latest
+    if snapshot["run_id"] in live_run_ids(run.store):
+        return True
+    went_well = snapshot["status"] == Status.COMPLETE or snapshot["ended_by"] == FaultKind.LIMIT_REACHED
+    # Only a playlist is shared by the runs of several channels.
+    return went_well and source.kind == "playlist" and now() - snapshot["observed_at"] < _FRESH_FOR
 
 
 def channels_that_lost_videos(db: Session) -> list[str]:

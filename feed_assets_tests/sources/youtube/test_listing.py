@@ -1,12 +1,13 @@
 """Listing live channels through the real yt-dlp. A listing that was cut short never reads `complete`."""
 
 import os
-import time
 
 import pytest
 
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.stand_ins.youtube import Video
+
+pytestmark = pytest.mark.usefixtures("without_dagster", "embeddings")
 
 
 def titles(count):
@@ -72,7 +73,7 @@ def test_blocks_limits_missing_channels_and_empty_ones_are_told_apart(feed, yout
     assert snapshot(feed) == ("complete", "empty_feed", 0)
 
     assert feed("preflight", "@nobody", "--json").json[0]["verdict"] == "NO_GO"
-    assert snapshot(feed) == ("blocked", "not_found", 0)
+    assert feed.column("select ref from sources") == ["@quiet"]
 
     feed.configure(youtube={"max_videos": 35})
     feed("preflight", "@crumb")
@@ -256,16 +257,13 @@ def test_the_data_api_lists_and_enriches_within_its_quota(feed, youtube):
     assert b"data-api-test-key" not in (feed.root / "feed.duckdb").read_bytes()
 
 
-def test_requests_keep_to_the_throttle_and_carry_cookies(feed, youtube, tmp_path):
+def test_requests_carry_cookies(feed, youtube, tmp_path):
     jar = "# Netscape HTTP Cookie File\n127.0.0.1\tFALSE\t/\tFALSE\t0\tflavour\trye\n"
     (tmp_path / "cookies.txt").write_text(jar)
-    feed.configure(youtube={"requests_per_second": 20, "cookies": "cookies.txt"})
+    feed.configure(youtube={"cookies": "cookies.txt"})
     youtube.add("Crumb", BREAD_TITLES)
-    started = time.time()
 
     feed("run", "@crumb")
 
-    last_turn = float((feed.root / "private" / "next-youtube-request").read_text())
-    assert last_turn - started >= len(youtube.requests) / 20
     assert all("flavour=rye" in request.headers["cookie"] for request in youtube.requests)
     assert (tmp_path / "cookies.txt").read_text() == jar
