@@ -1,70 +1,69 @@
-"""A caption or Markdown file as an observation."""
+"""A transcript, a recording or a `.description` file as an observation."""
 
 import re
-from pathlib import Path
+from dataclasses import dataclass
+from pathlib import Path, PurePath
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.files import read_text
 from feed_assets.core.sanitize import sanitized
-from feed_assets.sources.captions.markdown import read_markdown, split_front_matter
-from feed_assets.sources.fields import Fields
-from feed_assets.sources.files.file_names import split_name
-from feed_assets.sources.files.folders import Folder
-from feed_assets.sources.files.media_files import MEDIA_FORMATS, media_observation
+from feed_assets.sources.captions.recognition import SUFFIXES, NotTranscript, recognize
+from feed_assets.sources.files.file_names import format_of, split_name
+from feed_assets.sources.files.media_files import MEDIA_FORMATS, MEDIA_SOURCE, media_observation
+from feed_assets.sources.files.outcomes import PassedOver
+from feed_assets.sources.files.scan import DESCRIPTION_FORMAT
+from feed_assets.sources.files.stated import stated_language, stated_observation
+from feed_assets.sources.files.words import words_hash
 from feed_assets.sources.records import Detail, Observation, Track, VideoFacts
-from feed_assets.sources.youtube.references import is_video_id, link_to_youtube
-from feed_assets.sources.youtube.rows import read_row, video_facts
 
-_VTT_LANGUAGE = re.compile(r"^Language: *([A-Za-z-]{2,20})\s*$", re.MULTILINE)
+# The values of `source` for an observation that is a whole file, as against a row of a listing or an export.
+WHOLE_FILE_SOURCES = ("captions", "markdown", DESCRIPTION_FORMAT, MEDIA_SOURCE)
+# Every page that we write has this in its front matter, even after a person has edited it.
+_OWN_PAGE = re.compile(r"^checksum: [\"']?sha256-[0-9a-f]{16}\b", re.MULTILINE)
 
 
-def read_caption_file(path: Path, folder: Folder) -> Observation | None:
-    """None for Markdown that is no transcript, such as a README."""
-    format_name = path.suffix.lower().lstrip(".")
+@dataclass(frozen=True)
+class Reading:
+    """The observation has only the ids that the content states. A description has no `words_hash`."""
+
+    path: Path
+    seen: Observation
+    words_hash: str | None
+
+
+def is_own_page(text: str) -> bool:
+    return bool(_OWN_PAGE.search(text[:2000]))
+
+
+def read_file(path: Path, below_root: PurePath) -> Reading | PassedOver | NotTranscript:
+    """Raises `FeedError` if it is meant as a transcript and can't be read."""
+    format_name = format_of(path.name)
     if format_name in MEDIA_FORMATS:
-        return _identified(media_observation(path), path, folder)
+        seen = media_observation(path)
+        return Reading(path, seen, seen.payload["fingerprint"])
+    if format_name not in SUFFIXES | {DESCRIPTION_FORMAT}:
+        return NotTranscript.OTHER_DATA
     text = sanitized(read_text(path))
-    name = split_name(path)
-    seen = Observation("captions", "captions", str(path), text, video=VideoFacts(Detail.FILE_NAME))
-    stated_language = (found := _VTT_LANGUAGE.search(text[:200])) and found[1]
-    if format_name == "md":
-        try:
-            front_matter, _ = split_front_matter(text)
-            if front_matter is None and all(segment.start_s is None for segment in read_markdown(text)):
-                return None
-            stated_language = _take_front_matter(seen, sanitized(front_matter or {}))
-        except FeedError as error:
-            raise FeedError(f"{path}: {error}") from error
-    seen.tracks = [Track(format_name, name.language or stated_language, is_original=name.is_original)]
-    return _identified(seen, path, folder)
+    if format_name == DESCRIPTION_FORMAT:
+        facts = VideoFacts(Detail.LISTING, description=text.strip() or None)
+        return Reading(path, Observation("video", DESCRIPTION_FORMAT, str(path), text, video=facts), None)
+    if is_own_page(text):
+        return PassedOver.OWN_OUTPUT
+    try:
+        return _read_transcript(path, below_root, text)
+    except FeedError as error:
+        raise FeedError(f"{path}: {error}") from error
 
 
-def _identified(seen: Observation, path: Path, folder: Folder) -> Observation:
-    identity = folder.identify(path, seen.video_id, seen.channel_id)
+def _read_transcript(path: Path, below_root: PurePath, text: str) -> Reading | NotTranscript:
+    captions = recognize(below_root, text)
+    if isinstance(captions, NotTranscript):
+        return captions
+    format_name, name = format_of(path.name), split_name(path)
+    seen = stated_observation(captions, str(path), has_front_matter=text.lstrip().startswith(("---", "+++")))
+    seen.kind, seen.source, seen.payload = "captions", "markdown" if format_name == "md" else "captions", text
     assert seen.video
-    seen.video.is_channel_assumed |= seen.channel_id is None
-    seen.video.title = seen.video.title or identity.title
-    if not seen.video.url and is_video_id(identity.video_id):
-        link_to_youtube(seen.video, identity.video_id)
-    seen.video.url = seen.video.url or seen.video.media_url
-    seen.video_id, seen.channel_id = identity.video_id, identity.channel_id
-    seen.profiles = [identity.profile] if identity.profile else seen.profiles
-    return seen
-
-
-def _take_front_matter(seen: Observation, front_matter: dict[str, object]) -> str | None:
-    """Fill in what the front matter states, and return the transcript's language."""
-    fields = Fields(front_matter)
-    stated = read_row(front_matter, seen.origin)
-    # Notes often have an `id` of their own, which is no video's.
-    has_video_id = stated.video_id and (stated.video_id != fields.id("id") or is_video_id(stated.video_id))
-    seen.video_id = fields.id("videoid") or (stated.video_id if has_video_id else None)
-    with_placeholder = read_row(front_matter | {"videoId": "unknown", "title": ""}, seen.origin)
-    seen.channel_id, seen.profiles = with_placeholder.channel_id, with_placeholder.profiles
-    seen.source, seen.scraped_at = "markdown", stated.scraped_at
-    seen.video = video_facts(fields, seen.video_id, Fields())
-    seen.video.is_channel_assumed = not fields.id("channelid")
-    written_date = fields.get("publishdate", "publishedat", "published", "uploaddate", "date")
-    if written_date and not seen.video.published_at:
-        raise FeedError(f"the date {written_date!r} is ambiguous or incomplete; write it as YYYY-MM-DD")
-    return fields.text("transcriptlanguage", "language", "lang")
+    if format_name != "md":
+        seen.video.language = None  # It is the track's, which may be a translation.
+    seen.tracks = [Track(format_name, name.language or stated_language(captions.stated), is_original=name.is_original)]
+    return Reading(path, seen, words_hash(captions.segments))

@@ -9,9 +9,10 @@ from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome
 from feed_assets.sources.connector import Reference
-from feed_assets.sources.files.importer import Importer
+from feed_assets.sources.files.file_names import format_of
+from feed_assets.sources.files.importer import import_files
 from feed_assets.sources.files.links import PLATFORM, fragment_template
-from feed_assets.sources.files.scan import KNOWN_FORMATS, format_of
+from feed_assets.sources.files.scan import KNOWN_FORMATS, KNOWN_KINDS
 from feed_assets.sources.registry import Source
 
 
@@ -24,11 +25,11 @@ class FilesConnector:
         if not text.strip() or not _exists(path):
             return None
         if not path.is_dir() and (format_of(path.name) not in KNOWN_FORMATS or not path.is_file()):
-            raise FeedError(f"{text} is no kind of file that can be read: {', '.join(sorted(KNOWN_FORMATS))}")
+            raise FeedError(f"{text} is no kind of file that can be read. These are: {KNOWN_KINDS}")
         return Reference(PLATFORM, "path", str(path.resolve()))
 
     def list_items(self, run: Run, source: Source, is_full: bool) -> None:
-        Importer(run, source.source_id, Path(source.ref)).update()
+        import_files(run, source.source_id, Path(source.ref))
 
     def fetch_details(self, run: Run, items: Sequence[Item]) -> Iterable[Outcome]:
         return map(Outcome, items)

@@ -1,56 +1,117 @@
-"""The files of a local source, and whether each has changed."""
+"""Every file of a local source: those to read, with a stamp that changes when they do, and those passed over."""
 
 import os
-from collections.abc import Callable
-from pathlib import Path
+import stat
+from collections import deque
+from pathlib import Path, PurePath
 
-from feed_assets.sources.captions.formats import FILE_FORMATS
-from feed_assets.sources.files.file_names import split_name
+from feed_assets.sources.captions.recognition import SUFFIXES
+from feed_assets.sources.files.file_names import format_of, split_name
 from feed_assets.sources.files.media_files import MEDIA_FORMATS
+from feed_assets.sources.files.outcomes import PassedOver
 
-METADATA_FORMATS = frozenset({"json", "jsonl", "ndjson"})
-KNOWN_FORMATS = FILE_FORMATS | METADATA_FORMATS | MEDIA_FORMATS
+# These are tried as listings and exports first. Some turn out to be transcripts.
+METADATA_FORMATS = frozenset({"json", "jsonl", "ndjson", "csv", "tsv", "nfo"})
+DESCRIPTION_FORMAT = "description"
+KNOWN_FORMATS = SUFFIXES | METADATA_FORMATS | MEDIA_FORMATS | {DESCRIPTION_FORMAT}
+KNOWN_KINDS = (
+    "captions (vtt, srt, sbv, ass, ttml, json3, srv3), transcripts (txt, md, html, json, csv), "
+    "listings and exports (json, jsonl, csv), and audio and video files"
+)
+_HIDDEN_PREFIXES = (".", "~$", "__MACOSX", "@eaDir", "$RECYCLE.BIN", "node_modules", "__pycache__")
 
 
-def format_of(name: str) -> str:
-    return name.rpartition(".")[2].lower()
+class Scan:
+    """A folder that is passed over counts as one file."""
 
+    def __init__(self, root: Path, warehouse: Path) -> None:
+        self.stamps: dict[str, str] = {}
+        self.passed_over: dict[str, PassedOver] = {}
+        self.errors: dict[str, str] = {}
+        self._root, self._warehouse = root, warehouse
+        self._visited: set[tuple[int, int]] = set()
+        # Links are followed last, so that a file is known by its own path where it has one.
+        self._pending = deque(_with_companions(root) if root.is_file() else [str(root)])
+        self._links: deque[str] = deque()
+        while self._pending or self._links:
+            is_link = not self._pending
+            self._visit((self._links if is_link else self._pending).popleft(), is_link)
 
-def scan(root: Path, skipped: Path, on_error: Callable[[OSError], None]) -> dict[str, str]:
-    """Each readable kind of file, with a stamp that changes when it does."""
-    paths = _with_companions(root) if root.is_file() else _walk(root, skipped, on_error)
-    stamps = {}
-    for path in sorted(paths):
+    def _visit(self, path: str, is_link: bool) -> None:
         try:
             path.encode()
-            stat = os.stat(path)  # noqa: PTH116 - three times as fast, on every file of every run
-            stamps[path] = f"{stat.st_size}:{stat.st_mtime_ns}:{stat.st_ctime_ns}"
+            status = os.stat(path)  # noqa: PTH116 - three times as fast, on every file of every run
+            if reason := self._reason_to_pass(path, status, is_link):
+                self.passed_over[path] = reason
+            elif stat.S_ISDIR(status.st_mode):
+                self._list(path)
+            else:
+                self.stamps[path] = f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
         except UnicodeEncodeError:
-            on_error(OSError(0, "its name is not valid Unicode", path.encode(errors="replace").decode()))
+            shown = _shown(path)
+            self.errors[shown] = f"{shown} can't be read: its name is not valid Unicode"
         except OSError as error:
-            on_error(error)
-    return stamps
+            if is_link and format_of(path) not in KNOWN_FORMATS:
+                self.passed_over[path] = PassedOver.NOT_A_FILE
+            else:
+                self.errors[path] = f"{path} can't be read: {error.strerror}"
+
+    def _reason_to_pass(self, path: str, status: os.stat_result, is_link: bool) -> PassedOver | None:
+        if is_link and (status.st_dev, status.st_ino) in self._visited:
+            return PassedOver.LINKED_TWICE
+        if stat.S_ISDIR(status.st_mode):
+            target = Path(path).resolve()
+            if target == self._warehouse and target != self._root:
+                return PassedOver.OWN_OUTPUT
+            if target in self._root.parents or (status.st_ino and (status.st_dev, status.st_ino) in self._visited):
+                return PassedOver.LINKED_TWICE
+        elif not stat.S_ISREG(status.st_mode):
+            return PassedOver.NOT_A_FILE
+        elif not _is_input(path):
+            return PassedOver.OTHER_KIND
+        self._visited.add((status.st_dev, status.st_ino))
+        return None
+
+    def _list(self, folder: str) -> None:
+        with os.scandir(folder) as entries:
+            for entry in sorted(entries, key=lambda entry: entry.name):
+                if _is_hidden(entry.name):
+                    self.passed_over[_shown(entry.path)] = PassedOver.HIDDEN
+                elif entry.is_symlink():
+                    self._links.append(entry.path)
+                elif entry.is_file() and not _is_input(entry.name):
+                    self.passed_over[_shown(entry.path)] = PassedOver.OTHER_KIND
+                else:
+                    self._pending.append(entry.path)
 
 
-def _walk(root: Path, skipped: Path, on_error: Callable[[OSError], None]) -> list[str]:
-    paths = []
-    for folder, subfolders, names in os.walk(root, onerror=on_error):
-        subfolders[:] = [
-            name for name in subfolders if not name.startswith((".", "__MACOSX")) and Path(folder, name) != skipped
-        ]
-        paths += [f"{folder}{os.sep}{name}" for name in names if _is_input(name)]
-    return paths
+def _shown(path: str) -> str:
+    return path.encode(errors="replace").decode()
+
+
+def _is_hidden(name: str) -> bool:
+    """A title may well open with dots, as in `...and then it rained`."""
+    return name.startswith(_HIDDEN_PREFIXES) and not name.startswith("..")
 
 
 def _is_input(name: str) -> bool:
-    return format_of(name) in KNOWN_FORMATS and not name.startswith(".") and ".live_chat." not in name
+    return format_of(name) in KNOWN_FORMATS and not name.endswith(".live_chat.json")
 
 
 def _with_companions(file: Path) -> list[str]:
-    """A caption file brings its `.info.json`, and an `.info.json` its captions."""
-    if file.name.lower().endswith(".info.json"):
-        stem = file.name[: -len(".info.json")]
-        beside = [p for p in file.parent.iterdir() if format_of(p.name) in FILE_FORMATS and split_name(p).stem == stem]
-    else:
-        beside = [p for p in [file.with_name(f"{split_name(file).stem}.info.json")] if p.is_file()]
-    return [str(path) for path in (file, *beside)]
+    """A transcript brings its video's metadata. A recording or an `.info.json` brings its transcripts too."""
+    stem = split_name(file).stem
+    brings_transcripts = _is_companion(file.name) or format_of(file.name) in MEDIA_FORMATS
+    beside = [
+        str(path)
+        for path in sorted(file.parent.iterdir())
+        if path != file
+        and path.name.startswith(stem)
+        and split_name(path).stem == stem
+        and (_is_companion(path.name) or (brings_transcripts and format_of(path.name) in SUFFIXES))
+    ]
+    return [str(file), *beside]
+
+
+def _is_companion(name: str) -> bool:
+    return name.lower().endswith((".info.json", ".nfo")) or PurePath(name).suffix == f".{DESCRIPTION_FORMAT}"

@@ -12,8 +12,8 @@ from feed_assets.core.values import parse_time
 from feed_assets.engine.run import running
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.files.exports import Export
-from feed_assets.sources.files.file_names import id_and_title, split_name
-from feed_assets.sources.files.importer import Importer
+from feed_assets.sources.files.file_names import read_name, split_name
+from feed_assets.sources.files.importer import import_files
 from feed_assets.sources.files.json_rows import json_rows
 from feed_assets.sources.youtube.references import parse_reference
 from feed_assets_tests.samples import BAKING
@@ -41,7 +41,7 @@ def imported(tmp_path, *documents):
     with running(workspace) as run:
         for number, document in enumerate(documents):
             (path := tmp_path / f"{number}.json").write_text(json.dumps(document))
-            Importer(run, str(number), path).update()
+            import_files(run, str(number), path)
     return workspace.store.published()
 
 
@@ -156,7 +156,7 @@ def test_input_past_a_limit_is_refused(tmp_path):
 )
 def test_file_names(name, expected):
     parts = split_name(PurePath(name))
-    assert (*id_and_title(parts.stem, ()), parts.language) == expected
+    assert (*read_name(parts.stem)[:2], parts.language) == expected
 
 
 @pytest.mark.parametrize(

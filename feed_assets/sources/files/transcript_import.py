@@ -1,0 +1,265 @@
+"""Take in transcripts, recordings and descriptions, a place at a time."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from tqdm import tqdm
+
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import Row
+from feed_assets.sources.captions.recognition import NotTranscript
+from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
+from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES, Reading, read_file
+from feed_assets.sources.files.file_names import split_name
+from feed_assets.sources.files.folders import Folder, Place, home_of
+from feed_assets.sources.files.identity import Group, Identities, is_made_up
+from feed_assets.sources.files.import_state import ImportState
+from feed_assets.sources.files.known_files import is_nameless
+from feed_assets.sources.files.outcomes import PassedOver
+from feed_assets.sources.files.tombstones import Mark, folder_mark, place_mark
+from feed_assets.sources.files.words import NO_WORDS
+from feed_assets.sources.records import Profile, named_channel_id
+from feed_assets.sources.youtube.ids_in_names import looks_like_id
+from feed_assets.sources.youtube.references import is_video_id, link_to_youtube
+from feed_assets.store.session import Session, one_of
+from feed_assets.store.tables.registry import FORGOTTEN, VIDEO_ALIASES
+
+# A folder and a stem.
+_Key = tuple[Path, str]
+_KEPT = "The earlier transcript is kept; restore the file, or remove it"
+
+
+def _key(path: str) -> _Key:
+    return Path(path).parent, split_name(Path(path)).stem
+
+
+class TranscriptImport:
+    def __init__(self, state: ImportState, bar: tqdm) -> None:
+        self._state, self._bar = state, bar
+        # What earlier runs and batches took from each place, including files that have since gone.
+        self._known_at: dict[_Key, list[Row]] = defaultdict(list)
+        self._stems: dict[Path, set[str]] = defaultdict(set)
+        self._listed: dict[Path, list[Row]] = defaultdict(list)
+        self._in_use: set[str] = set()
+        self._pending: dict[_Key, list[Reading]] = {}
+        self._pending_bytes = 0
+
+    def update(self, changed: Collection[str], described_folders: set[Path]) -> None:
+        """`described_folders` have new metadata, which may tell more about files that haven't changed."""
+        if not changed and not described_folders:
+            return
+        self._load()
+        due: dict[_Key, list[str]] = defaultdict(list)
+        for path in sorted({*changed, *self._told_more_about(described_folders)}):
+            due[_key(path)].append(path)
+        for key, paths in due.items():
+            received_at = self._state.first_received(paths[0])
+            if received_at != self._state.batch.earlier_date:
+                self._store_pending()
+                self._state.batch.date_from(received_at)
+            self._read_place(key, paths)
+            self._bar.update(sum(path in changed for path in paths))
+            if self._pending_bytes > MOST_BYTES or len(self._pending) >= MOST_ROWS:
+                self._store_pending()
+        self._store_pending()
+
+    def _load(self) -> None:
+        state = self._state
+        for path, row in state.known.rows.items():
+            if row["video_id"] and row["row_count"] is None:
+                folder, stem = key = _key(path)
+                self._known_at[key].append(row)
+                if path in state.scan.stamps:
+                    self._stems[folder].add(stem)
+        root = state.root.parent if state.is_one_file else state.root
+        with state.run.store.transaction() as db:
+            self._in_use = set(db.column(f"select origin from transcripts where {state.own('origin')}"))
+            for row in db.rows(
+                "select video_id, channel_id, title, origin from video_observations "
+                f"where not {one_of('source', WHOLE_FILE_SOURCES)} and starts_with(origin, $root) order by received_at",
+                root=str(root),
+            ):
+                self._listed[Path(row["origin"]).parent].append(row)
+
+    def _folder(self, path: Path) -> Folder:
+        """Captions may be kept in a folder of their own, below their metadata."""
+        root, settled = self._state.root, self._state.folder_channels.settled
+        listed = self._listed.get(path) or self._listed.get(home_of(path, root, settled), [])
+        return Folder(path, root, self._stems[path], listed, settled)
+
+    def _told_more_about(self, described_folders: set[Path]) -> Iterable[str]:
+        folders: dict[Path, Folder] = {}
+        for (path, stem), rows in self._known_at.items():
+            if path in described_folders or path.parent in described_folders:
+                if path not in folders:
+                    folders[path] = self._folder(path)
+                place = folders[path].place_of(stem)
+                for row in rows:
+                    is_same = place.video_id in (None, row["video_id"]) and place.channel_id in (
+                        None,
+                        row["channel_id"],
+                    )
+                    if not is_same and row["path"] in self._state.scan.stamps:
+                        yield row["path"]
+        for path, row in self._state.known.rows.items():
+            if row["reason_code"] == PassedOver.NO_VIDEO and path in self._state.scan.stamps:
+                yield path
+
+    def _read_place(self, key: _Key, paths: list[str]) -> None:
+        """The files at a place are identified together, so a change to one has the others read too."""
+        readings = [reading for path in paths if (reading := self._read(path))]
+        if not readings:
+            return
+        folder, stem = key
+        description = str(folder / f"{stem}.description")
+        others = {description, *(row["path"] for row in self._known_at[key])}.difference(paths)
+        readings += [
+            reading for path in sorted(others & self._state.scan.stamps.keys()) if (reading := self._read(path))
+        ]
+        self._pending[key] = readings
+        self._pending_bytes += sum(len(r.seen.payload) for r in readings if isinstance(r.seen.payload, str))
+        if any(reading.words_hash for reading in readings):
+            self._stems[folder].add(stem)
+
+    def _read(self, path: str) -> Reading | None:
+        state = self._state
+        try:
+            result = read_file(Path(path), state.below_root(Path(path)))
+        except FeedError as error:
+            state.note_failed(path, str(error))
+            return None
+        known = state.known.get(path)
+        had_words = known["video_id"] and (known["words_hash"] not in (None, NO_WORDS) or path in self._in_use)
+        if isinstance(result, Reading):
+            if result.words_hash != NO_WORDS or not had_words or state.is_reread(path):
+                return result
+            state.note_failed(path, f"{path} has lost all its words. {_KEPT}")
+        elif had_words and not state.is_reread(path):
+            state.note_failed(path, f"{path} is no longer a transcript: {result.sentence}. {_KEPT}")
+        else:
+            self._pass_over(path, result)
+        return None
+
+    def _pass_over(self, path: str, reason: PassedOver | NotTranscript) -> None:
+        if mistaken_id := self._state.known.get(path)["video_id"]:
+            self._state.batch.correct(mistaken_id, None, [path])
+            folder, stem = key = _key(path)
+            self._known_at[key] = [row for row in self._known_at[key] if row["path"] != path]
+            if not self._known_at[key]:
+                self._stems[folder].discard(stem)
+        self._state.note_passed_over(path, reason)
+
+    def _store_pending(self) -> None:
+        folders = {path: self._folder(path) for path in {path for path, _ in self._pending}}
+        groups = [
+            group
+            for (path, stem), readings in self._pending.items()
+            for group in self._groups(folders[path].place_of(stem), readings)
+        ]
+        with self._state.run.store.transaction() as db:
+            if groups:
+                self._store(db, groups)
+            self._state.batch.commit()
+        self._pending, self._pending_bytes = {}, 0
+
+    def _groups(self, place: Place, readings: list[Reading]) -> Iterable[Group]:
+        """One, unless the files' contents state different ids."""
+        stated_ids = {reading.seen.video_id for reading in readings} - {None}
+        shared_id = stated_ids.pop() if len(stated_ids) == 1 else place.video_id
+        by_id: dict[str | None, list[Reading]] = defaultdict(list)
+        for reading in readings:
+            by_id[reading.seen.video_id or shared_id].append(reading)
+        for stated_id, members in by_id.items():
+            paths = [str(reading.path) for reading in members]
+            rows = [self._state.known.get(path) for path in paths]
+            if len(by_id) == 1:
+                rows += self._known_at[place.folder, place.stem]
+            known_id = next((row["video_id"] for row in rows if row["video_id"]), None)
+            group = Group(place, members, stated_id, known_id, any(map(self._state.is_reread, paths)))
+            if group.words or stated_id or known_id:
+                yield group
+            else:
+                for path in paths:
+                    self._state.note_passed_over(path, PassedOver.NO_VIDEO)
+
+    def _store(self, db: Session, groups: list[Group]) -> None:
+        state = self._state
+        identities = Identities(db, groups, state.tombstones)
+        identities.settle()
+        earlier_ids = {path: state.known.get(path)["video_id"] for group in groups for path in group.paths}
+        self._keep_out(db, [group for group in groups if group.is_forgotten])
+        groups = [g for g in groups if not g.is_forgotten]
+        video_ids_in: dict[Path, list[str]] = defaultdict(list)
+        for group in groups:
+            video_ids_in[group.place.home] += filter(None, [group.video_id])
+            for row in group.left_behind:
+                if row["row_count"] is None and row["path"] not in earlier_ids:
+                    state.known.remove(row["path"])
+        for group in groups:
+            place = group.place
+            stated_channel_id = next(filter(None, (reading.seen.channel_id for reading in group.readings)), None)
+            channel_id = stated_channel_id or place.channel_id
+            if not channel_id or not group.video_id:
+                home_channel_id = state.folder_channels.id_of(place.home, video_ids_in[place.home])
+                channel_id = channel_id or home_channel_id
+                group.video_id = group.video_id or identities.new_id(group, home_channel_id)
+            self._withdraw_earlier(group, earlier_ids, identities)
+            self._add(db, group, channel_id, is_channel_stated=bool(stated_channel_id))
+        kept = [{"other_id": other, "video_id": i, "is_stated": True} for other, i in identities.kept_ids.items()]
+        db.insert_new(VIDEO_ALIASES, kept)
+
+    def _keep_out(self, db: Session, groups: list[Group]) -> None:
+        """Their present words and places are marked too, so that they stay forgotten through further changes."""
+        state = self._state
+        marks: dict[str, Mark] = {}
+        for group in groups:
+            place = group.place
+            marks |= dict.fromkeys(group.words, Mark.WORDS) | {place_mark(place.folder, place.stem): Mark.PLACE}
+            for reading in group.readings:
+                state.note_passed_over(str(reading.path), PassedOver.FORGOTTEN, reading.words_hash)
+                is_of_forgotten_channel = state.tombstones.has(named_channel_id(place.home.name))
+                if is_of_forgotten_channel and state.tombstones.covered_in_version_1(reading.path):
+                    marks[folder_mark(place.home)] = Mark.FOLDER
+        state.tombstones.add(db, marks)
+
+    def _withdraw_earlier(self, group: Group, earlier_ids: dict[str, str | None], identities: Identities) -> None:
+        """A video whose file now holds another video keeps what it has."""
+        batch, video_id = self._state.batch, group.video_id
+        assert video_id
+        batch.withdraw(video_id, group.paths)
+        if group.has_moved and group.earlier_id:
+            origins = identities.origins_left_by(group)
+            if group.earlier_id == video_id:
+                batch.withdraw(video_id, origins)
+            else:
+                batch.correct(group.earlier_id, video_id, origins)
+            return
+        for path in group.paths:
+            wrong_id = earlier_ids[path]
+            if wrong_id and wrong_id != video_id and identities.was_mistaken_for(group, wrong_id):
+                batch.correct(wrong_id, video_id, [path])
+
+    def _add(self, db: Session, group: Group, channel_id: str, is_channel_stated: bool) -> None:
+        state, place, video_id = self._state, group.place, group.video_id or ""
+        stated_title = next(filter(None, (r.seen.video and r.seen.video.title for r in group.readings)), None)
+        linked_id = group.stated_id or (video_id if looks_like_id(video_id) and not is_made_up(video_id) else "")
+        for reading in group.readings:
+            seen, facts, path = reading.seen, reading.seen.video, str(reading.path)
+            assert facts
+            facts.is_channel_assumed |= seen.channel_id is None
+            facts.title = facts.title or stated_title or place.title or (None if linked_id else place.folder.name)
+            if not facts.published_at and place.published_at and not place.is_listed:
+                facts.published_at = place.published_at
+            if not facts.url and is_video_id(linked_id):
+                link_to_youtube(facts, linked_id)
+            facts.url = facts.url or facts.media_url
+            if not is_channel_stated and place.channel_name:
+                seen.profiles = [Profile(place.channel_name)]
+            seen.video_id, seen.channel_id = video_id, seen.channel_id or channel_id
+            if is_nameless(state.known.get(path)["path"] or ""):
+                db.delete(FORGOTTEN, "forgotten_id", [place_mark(place.folder, place.stem)])
+            state.batch.observations.append(seen)
+            columns = {"video_id": video_id, "channel_id": seen.channel_id, "words_hash": reading.words_hash}
+            state.note_read(path, columns)
+        state.batch.words += [{"video_id": video_id, "words_hash": words} for words in group.words]
