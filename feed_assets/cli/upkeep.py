@@ -81,21 +81,17 @@ def forget(
     as_json: AsJson = False,
 ) -> None:
     """Erase a channel or a video from the whole warehouse, for good. Spend totals stay."""
-    from feed_assets.engine.run import publish_changes, running
     from feed_assets.operations import forget as erasure
 
     workspace = workspace_of(context)
-    publish_changes(workspace.store)
-    with workspace.store.published() as db:
-        target = erasure.find_target(db, what)
-        counts = erasure.preview(db, target)
+    target, counts = erasure.preview(workspace, what)
     warn(f"This erases the {target.kind} {target.name} ({target.target_id}), and later runs won't bring it back:")
     warn("\n".join(f"  {count} rows of {table}" for table, count in counts.items()))
     if not yes and not typer.confirm("Erase it?", err=True):
         warn("Nothing was erased.")
         raise typer.Exit(1)
-    with running(workspace, target.channel_ids) as run:
-        erasure.forget(run, target.target_id)
+    for path in erasure.forget(workspace, target.target_id):
+        warn(f"{path} still names it. It isn't the warehouse's own, so it was left as it is.")
     if as_json:
         say_json({"kind": target.kind, "id": target.target_id, "rows": counts})
     else:

@@ -1,0 +1,92 @@
+"""What one erasure covers: every id, file and source that a video or a channel has had."""
+
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+
+from feed_assets.core.errors import FeedError
+from feed_assets.sources.connectors import bare_ref
+from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
+from feed_assets.sources.files.tombstones import Mark, Tombstones, version_1_marks
+from feed_assets.sources.lookup import find_channel
+from feed_assets.sources.records import LOCAL_PREFIX
+from feed_assets.store.session import Session, one_of
+
+
+@dataclass(frozen=True)
+class Target:
+    kind: Mark
+    target_id: str
+    name: str
+    # With their former ids.
+    video_ids: list[str]
+    # The channels that go whole: the one that was named, and made-up ones that have held nothing else.
+    erased_channel_ids: list[str]
+    # The channels that lose videos, and stay.
+    kept_channel_ids: list[str]
+    # The files that hold or describe nothing else, wherever they have been.
+    paths: list[str]
+
+
+def find_target(db: Session, text: str) -> Target:
+    given_id = bare_ref(text, "video")
+    titles = db.pairs(
+        "select video_id, title from videos "
+        "where video_id = $id or video_id in (select video_id from video_aliases where other_id = $id)",
+        id=given_id,
+    )
+    if titles:
+        video_id = given_id if given_id in titles else min(titles)
+        return _target(db, Mark.VIDEO, video_id, titles[video_id] or video_id, [video_id])
+    if channel_id := find_channel(db, text):
+        name = db.value("select name from channels where channel_id = $id", id=channel_id)
+        video_ids = db.column("select video_id from videos where channel_id = $id", id=channel_id)
+        return _target(db, Mark.CHANNEL, channel_id, name, video_ids)
+    # Erasing again finishes an erasure that was interrupted.
+    if kind := db.value("select kind from forgotten where forgotten_id = $id", id=given_id):
+        return _target(db, Mark(kind), given_id, given_id, [given_id] if kind == Mark.VIDEO else [])
+    raise FeedError(f"The warehouse has no channel or video {text!r}")
+
+
+def _target(db: Session, kind: Mark, target_id: str, name: str, current_ids: list[str]) -> Target:
+    other_ids = db.column(
+        f"select other_id from video_aliases where {one_of('video_id', current_ids)} "
+        "and other_id not in (select video_id from videos)"
+    )
+    video_ids = sorted({*current_ids, *other_ids, *_left_by_version_1(db)})
+    these = one_of("video_id", video_ids)
+    held_by = db.column(f"select distinct channel_id from raw_observations where {these} and channel_id is not null")
+    in_use = set(db.column(f"select distinct channel_id from videos where not {these}"))
+    erased = {c for c in held_by if c.startswith(LOCAL_PREFIX) and c not in in_use and not _is_live(db, c)}
+    if kind is Mark.CHANNEL:
+        erased.add(target_id)
+    kept = set(db.column(f"select channel_id from videos where {these}")) - erased
+    return Target(kind, target_id, name, video_ids, sorted(erased), sorted(kept), _own_paths(db, these))
+
+
+def _is_live(db: Session, channel_id: str) -> bool:
+    return bool(db.value("select count(*) from live_channels where channel_id = $id", id=channel_id))
+
+
+def _own_paths(db: Session, these: str) -> list[str]:
+    """A transcript's place may since have been taken by another video, and an export may describe others too."""
+    origins = db.column(
+        f"""
+        (
+            select origin from raw_observations where {these}
+            union select origin from video_observations where {these}
+            union select path from source_files where {these}
+        )
+        except select path from source_files where not {these}
+        except select origin from video_observations where not {these} and not {one_of("source", WHOLE_FILE_SOURCES)}
+        """
+    )
+    return sorted(origin for origin in origins if origin and Path(origin).is_absolute())
+
+
+def _left_by_version_1(db: Session) -> list[str]:
+    """It missed the captions that a forgotten video had stored under an earlier id."""
+    tombstones = Tombstones(db)
+    orphans = db.rows(
+        "select video_id, origin from raw_observations anti join videos using (video_id) where kind = 'captions'"
+    )
+    return [row["video_id"] for row in orphans if tombstones.has(*version_1_marks(PurePath(row["origin"])).values())]
