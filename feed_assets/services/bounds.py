@@ -3,13 +3,14 @@
 They are for the server to enforce. A reply that passes one was paid for all the same, so it is still read.
 """
 
-import math
+import copy
 from typing import Any
 
 from pydantic import Field
 
+from feed_assets.core.values import Row
+
 _BOUNDS = ("maxItems", "maxLength")
-_FEWEST_ITEMS = 3
 
 
 def characters(most: int) -> Any:
@@ -27,10 +28,10 @@ def without_bounds(schema: Any) -> Any:
     return schema
 
 
-def with_shorter_lists(schema: Any, share: float) -> Any:
-    if not isinstance(schema, dict):
-        return schema
-    shorter = {key: with_shorter_lists(value, share) for key, value in schema.items()}
-    if most := schema.get("maxItems"):
-        shorter["maxItems"] = min(most, max(_FEWEST_ITEMS, math.ceil(most * share)))
+def with_shorter_lists(schema: Row, share: float) -> Row:
+    """The reply's own lists get this share of their bounds. Lists inside those keep theirs."""
+    shorter = copy.deepcopy(schema)
+    for field in shorter["schema"]["properties"].values():
+        if most := field.get("maxItems"):
+            field["maxItems"] = min(most, max(1, round(most * share)))
     return shorter

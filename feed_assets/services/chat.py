@@ -56,6 +56,8 @@ class Prompt(Generic[Reply]):
     typical_output_tokens: int = 300
     # How much of their bounds the reply's lists may use.
     list_share: float = 1
+    # How much of that is left when the text is halved to be tried again.
+    half_share: float = 0.6
 
     def forecast(self, model: Model | None, jobs: Sequence[Job]) -> Cost | None:
         """For reading each job's transcript, window by window. None if it is free."""

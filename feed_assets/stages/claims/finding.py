@@ -1,6 +1,7 @@
 """The claims that a model finds in one episode, and which of them are kept."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Annotated, Literal
 
 from pydantic import BaseModel
@@ -24,6 +25,8 @@ _KEPT_KINDS = ("study", "quantity", "quote", "event")
 _NO_SOURCE = frozenset({"", "unknown", "none", "n/a", "unspecified"})
 # The model is asked about this many claims for each that an episode may keep, so that some can fail.
 _RULINGS_A_PLACE = 2
+# In one reply: a few more than an episode may keep, up to a limit.
+_SPARE_CLAIMS, _MOST_CLAIMS = 5, 60
 
 
 class Claim(BaseModel):
@@ -36,7 +39,7 @@ class Claim(BaseModel):
 
 
 class ClaimsFound(BaseModel):
-    claims: Annotated[list[Claim], entries(20)]
+    claims: Annotated[list[Claim], entries(_MOST_CLAIMS)]
 
 
 PROMPT = Prompt(
@@ -76,7 +79,8 @@ class _Offer:
 def claims_in(run: Run, model: Model, transcript: Transcript, focus: str) -> tuple[list[Row], list[Row]]:
     """Rows of `claim_evidence` and of `rejected_claims`. Raises `Unanswered`."""
     settings = run.settings.claims
-    reading = read_transcript(run, model, PROMPT, transcript, {"focus": focus}, by_any_model=True)
+    prompt = replace(PROMPT, list_share=(settings.max_assertions_per_episode + _SPARE_CLAIMS) / _MOST_CLAIMS)
+    reading = read_transcript(run, model, prompt, transcript, {"focus": focus}, by_any_model=True)
     claims = sorted((claim for reply in reading.replies for claim in reply.claims), key=lambda claim: -claim.confidence)
     offers = [_Offer(claim, transcript, settings) for claim in claims]
     sound: dict[str, _Offer] = {}

@@ -24,9 +24,9 @@ def ask_until_it_fits(
     split: Callable[[Part], Sequence[Part]],
     halvings: int = 0,
 ) -> list[Result]:
-    """The result for the part, or else for each of its halves, which are allowed shorter replies."""
+    """The result for the part, or else for each of its halves."""
     try:
-        return [ask(replace(prompt, list_share=0.6**halvings), part)]
+        return [ask(replace(prompt, list_share=prompt.list_share * prompt.half_share**halvings), part)]
     except Unanswered as error:
         if error.kind not in _MAY_FIT_SMALLER:
             raise

@@ -1,6 +1,7 @@
 """A transcript's strength in each voice, keyless or by a model."""
 
 import re
+from dataclasses import replace
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from feed_assets.stages.evidence.reading import read_transcript
 from feed_assets.stages.evidence.transcript import load_transcripts
 
 KEYLESS_SCORER = "embeddings"
+_MOST_VOICES = 200
 SAMPLES = 10
 SAMPLE_CHARACTERS = 400
 # Under the default local model, unrelated text has a cosine of about the first, and a plain match the second.
@@ -60,7 +62,7 @@ class VoiceStrength(BaseModel):
 
 
 class VoicesHeard(BaseModel):
-    voices: Annotated[list[VoiceStrength], entries(100)]
+    voices: Annotated[list[VoiceStrength], entries(_MOST_VOICES)]
     fidelity: float
 
 
@@ -74,6 +76,7 @@ PROMPT = Prompt(
     VoicesHeard,
     max_output_tokens=2048,
     typical_output_tokens=150,
+    half_share=1,
 )
 
 
@@ -86,7 +89,8 @@ def by_model(run: Run, model: Model, video: Row) -> Scores:
     def rates_every_voice(reply: VoicesHeard) -> bool:
         return {voice.name.casefold() for voice in voices} <= {voice.name.casefold() for voice in reply.voices}
 
-    replies = read_transcript(run, model, PROMPT, transcript, data, fits_brief=rates_every_voice).replies
+    prompt = replace(PROMPT, list_share=len(voices) / _MOST_VOICES)
+    replies = read_transcript(run, model, prompt, transcript, data, fits_brief=rates_every_voice).replies
     heard = [(v.name.casefold(), v.strength) for reply in replies for v in reply.voices]
     # A voice that leads one part of a long video makes the video worth keeping.
     strengths = {v.name: _share(max([s for n, s in heard if n == v.name.casefold()], default=0)) for v in voices}
