@@ -11,7 +11,7 @@ from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
 from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
-from feed_assets.operations.erasure.loose_files import erase_from_loose_files
+from feed_assets.operations.erasure.loose_files import erase_from_loose_files, written_pages
 from feed_assets.operations.erasure.marks import hide_file_names, leave_marks
 from feed_assets.operations.erasure.mentions import Mentions, mentions_of
 from feed_assets.operations.erasure.rows import delete_rows, rows_to_erase, sources_to_erase
@@ -53,6 +53,8 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
         with store.transaction() as db:
             target = find_target(db, target_id)
             mentions = mentions_of(db, workspace, target)
+            for page in written_pages(db, target):
+                page.unlink(missing_ok=True)
         others = beside.submit(_erase_outside_index, workspace, target, mentions)
         index.erase(target.video_ids)
         purged = beside.submit(index.maintain)

@@ -13,6 +13,7 @@ from feed_assets.store.session import Session
 SPLITS = ("train", "validation", "test")
 # Fewer creators than this in a held-out split say more about those creators than about unseen ones.
 FEWEST_CREATORS = 5
+_COUNTED_REASONS = ("identical_text_crosses_splits", "over_token_budget")
 
 _STATED = """
     stated as (
@@ -105,7 +106,7 @@ def export_corpus(db: Session, settings: Settings, folder: Path, with_parquet: b
     with writing_whole(folder / "channels.jsonl") as channels:
         channels.writelines(to_json(row) + "\n" for row in _streamed(db, _CHANNELS))
     audit: Row = {
-        "counts": db.rows(_COUNTS)[0],
+        "counts": db.rows(_COUNTS)[0] | {reason: reasons[reason] for reason in _COUNTED_REASONS},
         "videoDocuments": sum(documents[split] for split in SPLITS),
         "channelRecords": db.value("select count(distinct channel_id) from channel_documents"),
         "reviewDocuments": documents["review"],

@@ -1,5 +1,6 @@
 """SQL from people and agents: one statement, read-only, with no reach into files."""
 
+import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,6 +11,9 @@ from feed_assets.core.errors import FeedError
 from feed_assets.store.database import Store
 from feed_assets.store.session import Session
 
+_TOKEN = re.compile(rb"\w+|\S")
+_EXPLAIN_OPTIONS = frozenset({b"analyze", b"analyse", b"format", b"verbose"})
+
 
 @contextmanager
 def guarded(store: Store, sql: str, timeout_s: float | None = None) -> Iterator[Session]:
@@ -17,7 +21,7 @@ def guarded(store: Store, sql: str, timeout_s: float | None = None) -> Iterator[
     with store.published() as db:
         timer = threading.Timer(timeout_s or 0, db.connection.interrupt)
         try:
-            if [s.type.name for s in db.connection.extract_statements(sql)] not in (["SELECT"], ["EXPLAIN"]):
+            if not _only_reads(db, sql):
                 raise FeedError("Give one query that only reads, such as: select * from videos")
             if timeout_s:
                 timer.start()
@@ -28,3 +32,24 @@ def guarded(store: Store, sql: str, timeout_s: float | None = None) -> Iterator[
             raise FeedError(str(error)) from error
         finally:
             timer.cancel()
+
+
+def _only_reads(db: Session, sql: str) -> bool:
+    """`explain analyze` runs the statement that it explains, so that one must only read too."""
+    kinds = [statement.type.name for statement in db.connection.extract_statements(sql)]
+    if kinds == ["EXPLAIN"]:
+        kinds = [statement.type.name for statement in db.connection.extract_statements(_explained(sql))]
+    return kinds == ["SELECT"]
+
+
+def _explained(sql: str) -> str:
+    """What follows `explain` and its options. DuckDB gives the places of tokens in bytes."""
+    text = sql.encode()
+    starts = [start for start, kind in duckdb.tokenize(sql) if kind.name != "comment"]
+    words = [b"".join(_TOKEN.findall(text, start, start + 10)[:1]).lower() for start in starts]
+    place = words.index(b"explain") + 1
+    while words[place] in _EXPLAIN_OPTIONS:
+        place += 1
+    if words[place] == b"(" and words[place + 1] in _EXPLAIN_OPTIONS:
+        place = words.index(b")", place) + 1
+    return text[starts[place] :].decode()

@@ -5,7 +5,11 @@ from pathlib import Path
 
 from feed_assets.core.files import MAX_TEXT_BYTES, write_whole
 from feed_assets.operations.erasure.mentions import Mentions
+from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.files.caption_files import is_own_page
+from feed_assets.stages.pages import is_ours
+from feed_assets.store import schema
+from feed_assets.store.session import Session, one_of
 
 # Each of these is erased from in its own way.
 _DATABASES = (".duckdb", ".wal", ".sqlite", ".db", ".db-wal", ".db-shm")
@@ -28,6 +32,13 @@ def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: M
         else:
             left.append(path)
     return left
+
+
+def written_pages(db: Session, target: Target) -> list[Path]:
+    """The pages that stages keep for these videos, wherever those are, unless a person has edited them."""
+    tables = [table for table in schema.tables() if table.has("path") and table.name.endswith("_pages")]
+    queries = [f"select path from {table.name} where {one_of('video_id', target.video_ids)}" for table in tables]
+    return [Path(path) for query in queries for path in db.column(query) if path and is_ours(Path(path))]
 
 
 def _files(root: Path) -> Iterator[Path]:

@@ -10,6 +10,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.log import log
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.cost import Job
+from feed_assets.services.hub import check_reachable
 
 if TYPE_CHECKING:
     from tiktoken import Encoding
@@ -33,6 +34,8 @@ def model_file(model: str, *names: str) -> Path:
 
     problem: Exception | None = None
     for is_offline in (True, False):
+        if not is_offline:
+            check_reachable(model, names[0])
         for name in names:
             try:
                 return Path(hf_hub_download(model, name, local_files_only=is_offline))

@@ -80,6 +80,8 @@ def test_the_corpus_is_clean_and_audited(feed):
         "conflicting_video_parent": 1,
         "empty_video_text": 1,
         "collapsed_video_observations": 4,
+        "identical_text_crosses_splits": 1,
+        "over_token_budget": 1,
     }
     assert (clean["newest"]["text"], clean["newest"]["split"]) == ("New\nMail or see", "train")
     assert clean["newest"]["textHash"] == hashlib.sha256(b"New\nMail or see").hexdigest()

@@ -11,6 +11,7 @@ from huggingface_hub import cached_assets_path, snapshot_download
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.values import digest
+from feed_assets.services.hub import check_reachable
 
 ENCODER, SIZES, TOKENIZER = "encoder.onnx", "sizes.json", "tokenizer.json"
 _WEIGHTS = ("model.safetensors", "model-*.safetensors")
@@ -50,6 +51,7 @@ def _from_hub(model: str) -> Path:
             return cached
     except (OSError, ValueError):
         log.info("Downloading %s, once", model)
+    check_reachable(model, _DESCRIPTIONS[0])
     try:
         return Path(snapshot_download(model, allow_patterns=wanted))
     except Exception as error:
