@@ -1,7 +1,9 @@
 """`feed run`, `preflight`, `override` and `remove`."""
 
 import time
+from itertools import count
 from typing import Annotated
+from uuid import uuid4
 
 import typer
 
@@ -18,6 +20,9 @@ def run(
     context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(help=f"{_SOURCES} None means all registered.")] = None,
     expect: Expect = None,
+    channel: Annotated[list[str] | None, typer.Option(help="A source that is a channel.")] = None,
+    playlist: Annotated[list[str] | None, typer.Option(help="A source that is a playlist.")] = None,
+    video: Annotated[list[str] | None, typer.Option(help="A source that is one video.")] = None,
     all_videos: Annotated[bool, typer.Option("--all-videos", help="Drop the filters given earlier.")] = False,
     full: Annotated[bool, typer.Option("--full", help="List whole channels again, not just what is new.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed and deferred videos now.")] = False,
@@ -32,9 +37,12 @@ def run(
     from feed_assets.operations.update import update_sources
 
     workspace = workspace_of(context)
-    given, scopes = read_arguments(sources or [], expect, given_filters(context), all_videos)
-    while True:
+    by_kind = {"channel": channel or [], "playlist": playlist or [], "video": video or []}
+    given, scopes = read_arguments(sources or [], expect, given_filters(context), all_videos, by_kind)
+    command_id = uuid4()
+    for number in count(1):
         with updating(workspace) as updater:
+            updater.run.budget_id = f"{command_id}/{number}"  # All passes share one cap.
             result = update_sources(updater, given, scopes, full, retry)
         try:
             report_update(result, as_json)
@@ -56,10 +64,10 @@ def preflight(
     as_json: AsJson = False,
 ) -> None:
     """Show each channel's verdict and cost forecast. No transcript is bought, now or by a later bare `feed run`."""
-    from feed_assets.cli.reports import conclude, say_verdict
+    from feed_assets.cli.reports import conclude, say_total, say_verdict
     from feed_assets.cli.updating import updating
+    from feed_assets.operations.preview import preflight
     from feed_assets.operations.sources import read_arguments
-    from feed_assets.operations.verdicts import preflight
 
     workspace = workspace_of(context)
     given, scopes = read_arguments(sources, expect, given_filters(context))
@@ -70,6 +78,7 @@ def preflight(
     else:
         for verdict in verdicts:
             say_verdict(verdict)
+        say_total(verdicts)
     conclude(failures)
 
 

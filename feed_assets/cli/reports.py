@@ -48,11 +48,30 @@ def say_verdict(verdict: Row) -> None:
         say(f"  It publishes: {title}")
     if verdict["most_audio_s"]:
         say(f"  {_audio_sentence(verdict)}")
-    say(f"  Cost: about ${verdict['expected_usd']:.4f}, at most ${verdict['forecast_usd']:.4f}")
+    say(f"  Cost: {_cost_of([verdict])}")
     for stage, cost in verdict["forecast"].items():
         say(f"    {stage}: about ${cost['expected_usd']:.4f}, at most ${cost['ceiling_usd']:.4f}")
+    if verdict["short_listing"] and verdict["channel_id"]:
+        say(f"  The listing is short: {verdict['short_listing']}")
     if verdict["verdict"] != "GO" and verdict["channel_id"]:
         say(f"  To approve it: feed override {verdict['channel_id']} GO --reason '...'")
+
+
+def say_total(verdicts: list[Row]) -> None:
+    cleared = [verdict for verdict in verdicts if verdict["verdict"] == "GO"]
+    undecided = [verdict for verdict in verdicts if verdict["verdict"] == "REVIEW"]
+    if len(verdicts) > 1:
+        say(f"Total for the {len(cleared)} of {len(verdicts)} with a GO: {_cost_of(cleared)}")
+    if len(verdicts) > 1 and undecided:
+        say(f"Total with the {len(undecided)} to review as well: {_cost_of(cleared + undecided)}")
+
+
+def _cost_of(verdicts: list[Row]) -> str:
+    expected, most = (sum(verdict[name] for verdict in verdicts) for name in ("expected_usd", "forecast_usd"))
+    sentence = f"about ${expected:.4f}, at most ${most:.4f}"
+    if any(verdict["short_listing"] for verdict in verdicts):
+        return f"{sentence}, for only the videos that could be listed; the whole may cost more"
+    return sentence
 
 
 def _audio_sentence(verdict: Row) -> str:

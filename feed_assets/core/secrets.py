@@ -24,8 +24,12 @@ def load_env_file(path: Path) -> None:
 
 def secret(name: str) -> str | None:
     value = os.environ.get(name, "").strip() or os.environ.get(_OTHER_NAMES.get(name, name), "").strip()
-    _values_in_use.add(value)
+    keep_secret(value)
     return value or None
+
+
+def keep_secret(value: str) -> None:
+    _values_in_use.add(value)
 
 
 def required_secret(name: str, purpose: str) -> str:

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from feed_assets.core.settings import Settings
+from feed_assets.engine.last_settings import record_settings
 from feed_assets.engine.workspace import Workspace
 from feed_assets.store.database import Store, is_held
 from feed_assets.store.session import one_of
@@ -33,6 +34,15 @@ class Run:
         """For a search or a question. What it spends is on the ledger at once, and in the next copy."""
         run_id = str(uuid4())
         return cls(workspace, run_id, run_id, None)
+
+    @property
+    def cap_id(self) -> str:
+        """What `budget.run_usd` caps. The passes of `--watch` have budget ids that differ only after a slash."""
+        return self.budget_id.partition("/")[0]
+
+    def start_new_budget(self) -> None:
+        """For a reader that lives long: each search is a command of its own."""
+        self.budget_id = str(uuid4())
 
     @property
     def settings(self) -> Settings:
@@ -65,6 +75,7 @@ def running(
     run_id = run_id or str(uuid4())
     with store.transaction():
         pass  # A warehouse from a newer version is refused here, before any lock file is made.
+    record_settings(workspace.root, workspace.config)
     try:
         with ExitStack() as locks:
             with store.lock("runs"):

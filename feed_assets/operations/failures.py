@@ -22,7 +22,10 @@ def open_failures(db: Session, sources: Sequence[Source] | None = None) -> list[
                 *(under("item_id", source.ref) for source in sources if not source.is_live),
             ]
         )
+    # Nothing more is done for a channel that is refused, so its failures can't be mended and needn't be.
+    is_refused = "coalesce(channel_id in (select channel_id from current_verdicts where verdict = 'NO_GO'), false)"
     return db.rows(
-        f"select channel_id, video_id, stage, kind, detail, not {one_of('kind', NOTICES)} as is_error "
+        "select channel_id, video_id, stage, kind, detail, "
+        f"not ({one_of('kind', NOTICES)} or {is_refused}) as is_error "
         f"from failures where {condition} order by is_error desc, stage, item_id"
     )

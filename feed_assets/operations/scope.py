@@ -15,6 +15,7 @@ from feed_assets.sources.connectors import identify
 from feed_assets.sources.registry import Source
 
 _PRIORITY_WORDS = {"high": 1, "medium": 2, "low": 3}
+Priority = Annotated[float, BeforeValidator(lambda p: _PRIORITY_WORDS.get(lowered(p), lowered(p).lstrip("p")))]
 
 
 class _Annotated(Section):
@@ -29,16 +30,20 @@ class Entry(_Annotated, Selection):
     name: str | None = None
     mode: Annotated[Literal["channel", "playlist", "video"], BeforeValidator(lowered)] | None = None
     expect: str | None = None
-    priority: Annotated[float, BeforeValidator(lambda p: _PRIORITY_WORDS.get(lowered(p), lowered(p).lstrip("p")))] = 100
+    priority: Priority = 100
 
 
 class Batch(_Annotated):
     name: str | None = None
+    batch: str | None = None
+    priority: Priority = 100
+    voice: str | None = None
     channels: list[Entry]
 
 
 class ScopeFile(_Annotated):
     name: str | None = None
+    round: str | None = None
     sanity_query: str | None = None
     batches: list[Batch] = []
     channels: list[Entry] = []
@@ -73,12 +78,18 @@ def read_scope(path: Path) -> Scope:
     given = ScopeFile.from_values(_as_mapping(read_document(path)), path)
     batches = []
     listed = [Batch(channels=given.channels), *given.batches] if given.channels else given.batches
-    for number, batch in enumerate(listed, 1):
+    for number, batch in sorted(enumerate(listed, 1), key=lambda numbered: numbered[1].priority):
         entries = sorted(batch.channels, key=lambda entry: entry.priority)
-        batches.append((batch.name or f"batch {number}", [_source(entry, path) for entry in entries]))
+        name = batch.name or _labelled("batch", batch.batch or str(number))
+        batches.append((name, [_source(entry, batch, path) for entry in entries]))
     if not any(sources for _, sources in batches):
         raise FeedError(f"{path} names no channel. It needs `batches`, each with a list of `channels`")
-    return Scope(path.resolve(), given.name or path.stem, given.sanity_query, batches)
+    name = given.name or (_labelled("round", given.round) if given.round else path.stem)
+    return Scope(path.resolve(), name, given.sanity_query, batches)
+
+
+def _labelled(label: str, name: str) -> str:
+    return f"{label} {name}" if name.isdigit() else name
 
 
 def _as_mapping(document: Any) -> Any:
@@ -94,10 +105,12 @@ def _as_mapping(document: Any) -> Any:
     return document or {}
 
 
-def _source(entry: Entry, path: Path) -> Source:
+def _source(entry: Entry, batch: Batch, path: Path) -> Source:
     try:
         reference = identify(entry.ref, entry.mode, path.parent)
     except FeedError as error:
         raise FeedError(f"{path}: {error}") from error
-    selection = Selection(**entry.model_dump(include=set(Selection.model_fields)))
+    selection = Selection(
+        **entry.model_dump(include=set(Selection.model_fields)) | {"voice": entry.voice or batch.voice}
+    )
     return Source(*reference, entry.name, entry.expect, selection)

@@ -1,6 +1,6 @@
 """Adding and removing sources."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from feed_assets.core.errors import FeedError
@@ -16,12 +16,21 @@ from feed_assets.store.session import Session
 
 
 def read_arguments(
-    arguments: Sequence[str], expect: str | None, filters: Row, drops_filters: bool = False
+    arguments: Sequence[str],
+    expect: str | None,
+    filters: Row,
+    drops_filters: bool = False,
+    by_kind: Mapping[str, Sequence[str]] | None = None,
 ) -> tuple[list[Source], list[Scope]]:
-    """The sources and scope files that a person named. `filters` has the fields of `Selection` that they gave."""
+    """The sources and scope files that a person named. `filters` has the fields of `Selection` that they gave.
+
+    `by_kind` has more sources, which they said to be a channel, a playlist or a video.
+    """
     selection = Selection.from_values(filters, Path("options")) if filters or drops_filters else None
     scopes = [read_scope(Path(text)) for text in arguments if is_scope(Path(text))]
     sources = [Source(*identify(text), None, expect, selection) for text in arguments if not is_scope(Path(text))]
+    for kind, texts in (by_kind or {}).items():
+        sources += [Source(*identify(text, kind), None, expect, selection) for text in texts]
     if (selection or expect) and not sources:
         raise FeedError("Filters and --expect need a source to apply to. In a scope file, give them for each channel")
     if filters.keys() - {"shorts"} and not all(source.is_live for source in sources):

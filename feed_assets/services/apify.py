@@ -21,8 +21,8 @@ from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, State
-from feed_assets.services.apify_charges import charged_item_count, stated_item_price
-from feed_assets.services.ledger import Ledger, Purchase
+from feed_assets.services.apify_charges import charged_item_count, charges_for_every_row, stated_item_price
+from feed_assets.services.ledger import ROUNDING_USD, Ledger, Purchase
 from feed_assets.store.session import Session
 from feed_assets.store.tables.live import ACTOR_RUNS, PURCHASES
 
@@ -198,18 +198,27 @@ class Apify:
         with self._run.store.transaction() as db:
             reserved = db.value("select reserved_usd from spend where spend_id = $id", id=intent["spend_id"])
         charged = reserved if final is None or final.usage_total_usd is None else final.usage_total_usd
-        # An actor may charge for every row, error rows too.
-        charged_count = charged_item_count(final, charged, self._settings)
-        if final and charged_count > (intent["row_count"] or 0):
+        if final and self._was_charged_for_more(intent, final, charged, reserved):
             self._store_dataset(actor, intent, final)  # Its last rows may have come late.
         with self._run.store.transaction() as db:
             Ledger(self._run).settle(intent["spend_id"], charged)
-            if charged_count > (intent["row_count"] or 0):
+            if self._was_charged_for_more(intent, final, charged, reserved):
                 db.execute(
                     "update purchases set result = 'missing_but_billed' where spend_id = $id and result = 'missing'",
                     id=intent["spend_id"],
                 )
             self._update(intent, state="settled")
+
+    def _was_charged_for_more(self, intent: Row, final: Any, charged: float, reserved: float) -> bool:
+        """Whether the bill is for more than arrived. Error rows count where they may have been charged for."""
+        with self._run.store.transaction() as db:
+            results = db.column("select result from purchases where spend_id = $id", id=intent["spend_id"])
+        arrived = sum(result in ("done", "empty") for result in results)
+        price = intent.get("usd_per_item") or self._settings.usd_per_transcript
+        # A run that reached its cap has a reason for the rows that it lacks.
+        if charges_for_every_row(final) or charged + price > reserved + ROUNDING_USD:
+            arrived = intent["row_count"] or sum(not result.startswith("missing") for result in results)
+        return "missing" in results and charged_item_count(final, charged, self._settings) > arrived
 
     def _abandon(self, intent: Row) -> None:
         with self._run.store.transaction() as db:

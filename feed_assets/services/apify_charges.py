@@ -29,12 +29,20 @@ def latest_item_price(db: Session, stage: str) -> float | None:
     )
 
 
+def charges_for_every_row(run: Any) -> bool:
+    return bool(run) and (_is_per_row(run) or "apify-default-dataset-item" in (run.charged_event_counts or {}))
+
+
+def _is_per_row(run: Any) -> bool:
+    return getattr(run.pricing_info, "pricing_model", None) == "PRICE_PER_DATASET_ITEM"
+
+
 def charged_item_count(run: Any, charged_usd: float, settings: ApifySettings) -> int:
     if events := run and run.charged_event_counts:
         return int(max((count for name, count in events.items() if not _is_start(name)), default=0))
     price = (run and stated_item_price(run)) or settings.usd_per_transcript
-    has_start_fee = not (run and getattr(run.pricing_info, "pricing_model", None) == "PRICE_PER_DATASET_ITEM")
-    return round((charged_usd - (settings.usd_per_start if has_start_fee else 0)) / price)
+    start_usd = 0 if run and _is_per_row(run) else settings.usd_per_start
+    return round((charged_usd - start_usd) / price)
 
 
 def _is_start(event: str) -> bool:

@@ -23,7 +23,7 @@ def month_spend(db: Session) -> float:
 
 
 def run_spend(db: Session, run: Run) -> float:
-    return db.value(f"select {SPENT_USD} from spend where budget_id = $id", id=run.budget_id)
+    return db.value(f"select {SPENT_USD} from spend where split_part(budget_id, '/', 1) = $id", id=run.cap_id)
 
 
 class Purchase(NamedTuple):

@@ -1,7 +1,8 @@
 """The registered sources."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from feed_assets.core.faults import FaultKind
@@ -36,27 +37,48 @@ class Source:
 
 
 def register(db: Session, sources: Sequence[Source], is_active: bool = True) -> list[Source]:
-    """Store them, and return them with what was registered before filled in."""
-    known = {row["source_id"]: row for row in db.rows("from sources")}
-    rows = []
-    for source in sources:
-        before = known.get(source.source_id) or {"options": "{}", "added_at": now()}
-        given = source.selection and source.selection.model_dump(mode="json", exclude_none=True)
-        rows.append(
-            {
-                "source_id": source.source_id,
-                "platform": source.platform,
-                "kind": source.kind,
-                "ref": source.ref,
-                "name": source.name or before.get("name"),
-                "expect": source.expect or before.get("expect"),
-                "options": json.loads(before["options"]) if given is None else given,
-                "is_active": is_active or before.get("is_active", False),
-                "added_at": before["added_at"],
-            }
-        )
-    db.upsert(SOURCES, [row for row in rows if row != _decoded(known.get(row["source_id"]))])
+    """Store them, and return them with what was registered before filled in.
+
+    A preview gives `is_active=False`. A source that is being kept up to date then stays as it is.
+    """
+    known = {row["source_id"]: _decoded(row) for row in db.rows("from sources")}
+    rows = [_row(source, known.get(source.source_id, {}), is_active) for source in sources]
+    changed = [row for row in rows if row != known.get(row["source_id"])]
+    db.upsert(SOURCES, [row for row in changed if is_active or not known.get(row["source_id"], {}).get("is_active")])
     return list({row["source_id"]: _source(row) for row in rows}.values())
+
+
+def _row(source: Source, before: Row, is_active: bool) -> Row:
+    given = source.selection and source.selection.model_dump(mode="json", exclude_none=True)
+    return before | {
+        "source_id": source.source_id,
+        "platform": source.platform,
+        "kind": source.kind,
+        "ref": source.ref,
+        "name": source.name or before.get("name"),
+        "expect": source.expect or before.get("expect"),
+        "options": before.get("options", {}) if given is None else given,
+        "is_active": is_active,
+        "added_at": before.get("added_at") or now(),
+    }
+
+
+@contextmanager
+def as_if_run(db: Session, sources: Sequence[Source]) -> Iterator[None]:
+    """Inside it, the views select what these registered sources would. No other transaction sees that."""
+    before = db.rows(f"from sources where {one_of('source_id', [source.source_id for source in sources])}")
+    register(db, sources)
+    yield
+    db.upsert(SOURCES, list(map(_decoded, before)))
+
+
+def dormant(db: Session, channel_id: str) -> list[Source]:
+    """A channel's live sources, if all of them were only previewed or have been removed."""
+    rows = db.rows(
+        "from sources semi join (from source_channels where channel_id = $id) using (source_id) where kind <> 'path'",
+        id=channel_id,
+    )
+    return [] if any(row["is_active"] for row in rows) else [_source(_decoded(row)) for row in rows]
 
 
 def registered(db: Session, channel_ids: Iterable[str] | None = None) -> list[Source]:

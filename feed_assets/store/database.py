@@ -19,6 +19,7 @@ from filelock import FileLock, Timeout
 
 from feed_assets.core.errors import FeedError
 from feed_assets.store import schema
+from feed_assets.store.restores import require_not_behind
 from feed_assets.store.session import Session, literal
 
 _NO_EXTENSIONS = {"autoinstall_known_extensions": "false"}
@@ -48,6 +49,7 @@ class Store:
         self._session: Session | None = None
         self._in_transaction = False
         self._last_used = 0.0
+        self._is_checked = False
         self._migrated: tuple[int, TemporaryDirectory[str]] | None = None
 
     def lock(self, name: str) -> FileLock:
@@ -112,6 +114,9 @@ class Store:
         # No daemon, as Python aborts if it ends while a thread is inside DuckDB.
         threading.Thread(target=self._close_when_idle, args=(db,), daemon=False).start()
         try:
+            if not self._is_checked and schema.stored_version(db):
+                require_not_behind(db, self.path, self.published_path, self._unpublished.exists())
+            self._is_checked = True
             if not schema.is_current(db):
                 db.connection.begin()
                 schema.upgrade(db)

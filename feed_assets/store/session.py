@@ -9,11 +9,15 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row, to_json
 from feed_assets.store.declare import Table
 
 if TYPE_CHECKING:
     import pyarrow as pa
+
+# These may quote what a service or a library said, and that may hold a key.
+_MESSAGE_COLUMNS = ("detail", "reason", "reasons", "halt_reason")
 
 
 def literal(text: str) -> str:
@@ -110,10 +114,18 @@ class Session:
             values = [row.get(column.name) for row in rows]
             if column.type == "JSON":
                 values = [v if v is None or isinstance(v, Json) else to_json(v) for v in values]
+            elif column.name in _MESSAGE_COLUMNS:
+                values = list(map(_redacted, values))
             arrays[column.name] = pa.array(values, _arrow_types()[column.type])
         self.connection.register("staged", pa.table(arrays))
         yield
         self.connection.unregister("staged")
+
+
+def _redacted(value: Any) -> Any:
+    if isinstance(value, list):
+        return list(map(_redacted, value))
+    return redact(value) if isinstance(value, str) else value
 
 
 def _last_of_each_key(table: Table, rows: Sequence[Row]) -> list[Row]:

@@ -14,10 +14,10 @@ from yt_dlp.networking.exceptions import RequestError
 from yt_dlp.utils import YoutubeDLError
 
 from feed_assets.core.faults import FaultKind
-from feed_assets.core.files import read_text
 from feed_assets.core.secrets import secret
 from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.youtube.cookies import read_cookies
 from feed_assets.sources.youtube.faults import fault_in, fault_of_request
 from feed_assets.sources.youtube.pace import wait_for_turn
 
@@ -56,8 +56,7 @@ class Downloader(YoutubeDL):
             "retries": 2,
             "noprogress": True,
             "proxy": secret("YOUTUBE_PROXY") or settings.proxy,
-            # A copy, as yt-dlp writes cookies back.
-            "cookiefile": settings.cookies and io.StringIO(read_text(settings.cookies)),
+            "cookiefile": settings.cookies and read_cookies(settings.cookies),
             # Without this, tracks that need a PO token vanish with no warning.
             "writesubtitles": True,
             "extractor_args": {

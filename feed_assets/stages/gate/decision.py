@@ -1,9 +1,11 @@
 """The gate's checks, in order."""
 
 from feed_assets.core.errors import Halt
+from feed_assets.core.faults import Fault
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.chat import Chat, Unanswered
+from feed_assets.stages.gate.expectation import describes_a_person, is_only_the_name
 from feed_assets.stages.gate.identity import SAMPLE_SIZE, SECOND_OPINION, Finding, check_identity, check_junk
 
 
@@ -31,8 +33,21 @@ def decide(run: Run, channel: Row, is_paid: bool) -> list[Finding]:
         if is_paid:
             return [Finding("REVIEW", "a paid run needs an `expect` text, or approval by `feed override`", evidence)]
         return [Finding("GO", "nothing is paid for, so no `expect` text is needed", evidence)]
+    too_little = "which is too little to judge by; say what it publishes"
+    if is_only_the_name(expect, channel["name"], channel["handle"]):
+        return [Finding("REVIEW", f"`expect` is only the channel's name, {too_little}", {"closest": titles[:3]})]
     keyless = check_identity(channel["name"], titles, expect)
+    if keyless.verdict != "GO" and describes_a_person(expect):
+        return [Finding("REVIEW", f"`expect` describes a person, {too_little}", keyless.evidence)]
     return [keyless, *_second_opinion(run, channel, sample, keyless)]
+
+
+def verdict_columns(findings: list[Finding]) -> Row:
+    return {
+        "verdict": findings[-1].verdict,
+        "reasons": [finding.reason for finding in reversed(findings)],
+        "evidence": {key: value for finding in findings for key, value in finding.evidence.items()},
+    }
 
 
 def _second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Finding) -> list[Finding]:
@@ -45,7 +60,8 @@ def _second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Fin
     try:
         opinion = run.shared(Chat).ask(model, SECOND_OPINION, data, None, list(sample))
     except (Halt, Unanswered) as error:
-        return [Finding(keyless.verdict, f"{keyless.reason}; the model gave no opinion: {error}", {})]
+        fault = Fault(error.kind, f"the model gave no second opinion: {error}")
+        return [Finding(keyless.verdict, f"{keyless.reason}; {fault.detail}", {}, fault)]
     if opinion.fit == "matches":
         verdict = "REVIEW" if keyless.verdict == "NO_GO" else "GO"
     else:

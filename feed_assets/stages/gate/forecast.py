@@ -9,6 +9,7 @@ from feed_assets.engine.cost import Cost, Job, total
 from feed_assets.engine.stage import Stage
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.apify_charges import latest_item_price
+from feed_assets.sources.registry import as_if_run, dormant
 from feed_assets.stages.speech.outlook import outlook
 from feed_assets.store.session import Session
 
@@ -61,6 +62,15 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
         or Cost()
         for stage in paid
     }
+
+
+def forecast_once_run(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> dict[str, Cost]:
+    """The same, but a channel that has only been previewed is priced as it would be run."""
+    with workspace.store.transaction() as db:
+        if sources := dormant(db, channel_id):
+            with as_if_run(db, sources):
+                return forecast(workspace, stages, channel_id)
+    return forecast(workspace, stages, channel_id)
 
 
 def _at_stated_prices(db: Session, workspace: Workspace) -> Workspace:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from feed_assets.core.faults import Fault
 from feed_assets.core.values import Row
 from feed_assets.services.bounds import characters
 from feed_assets.services.chat import Prompt
@@ -33,6 +34,7 @@ class Finding(NamedTuple):
     verdict: str
     reason: str
     evidence: Row
+    fault: Fault | None = None
 
 
 def check_junk(titles: Sequence[str], expect: str | None) -> Finding | None:

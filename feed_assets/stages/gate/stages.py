@@ -5,8 +5,8 @@ from feed_assets.engine.cost import Cost, total
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, Status
 from feed_assets.engine.workspace import Workspace
-from feed_assets.stages.gate.decision import decide
-from feed_assets.stages.gate.forecast import forecast, forecast_columns
+from feed_assets.stages.gate.decision import decide, verdict_columns
+from feed_assets.stages.gate.forecast import forecast_columns, forecast_once_run
 from feed_assets.stages.scope import LIVE_CHANNELS
 from feed_assets.store.session import Session, one_of
 from feed_assets.store.tables.live import PREFLIGHT_VERDICTS
@@ -24,6 +24,7 @@ class PreflightVerdicts(Stage):
     tables = (PREFLIGHT_VERDICTS,)
     item_column = None
     unit = "verdicts"
+    version = 2
     off_reason = "local files need no gate"
 
     def __init__(self, later_stages: Sequence[Stage]) -> None:
@@ -38,17 +39,17 @@ class PreflightVerdicts(Stage):
                 select channel_id, bool_or(status = 'complete') as is_listed from latest_snapshots group by channel_id
             ),
             selected as (
-                select channel_id, count(*) as video_count
-                from selected_videos where not is_deferred group by channel_id
+                select channel_id, count(distinct video_id) as video_count
+                from source_selections where not is_deferred and (view_rank <= top_n) is not false group by channel_id
             ),
             policies as (
-                select channel_id, list(options order by source_id) as options
+                select channel_id, list((options, is_active) order by source_id) as options
                 from sources join source_channels using (source_id) group by channel_id
             ),
             moves as (
                 select channel_id, min(detail) as moved from failures where kind = 'handle_moved' group by channel_id
             )
-            select channel_id as item_id, channel_id, name, expect, moved, is_listed,
+            select channel_id as item_id, channel_id, name, handle, expect, moved, is_listed,
                 [expect, moved, is_listed::text, video_count::text, options::text]::text as input_hash
             from live_channels
             join channels using (channel_id)
@@ -62,17 +63,12 @@ class PreflightVerdicts(Stage):
         return workspace.settings.model_dump(include=_SPEND_SETTINGS)
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-
         for item in items:
-            costs = forecast(run.workspace, self._later_stages, item.item_id)
+            costs = forecast_once_run(run.workspace, self._later_stages, item.item_id)
             findings = decide(run, item.row, is_paid=total(list(costs.values())).ceiling_usd > 0)
-            row = verdict_row(run, item.item_id, costs) | {
-                "verdict": findings[-1].verdict,
-                "reasons": [finding.reason for finding in reversed(findings)],
-                "evidence": {key: value for finding in findings for key, value in finding.evidence.items()},
-                "expect": item.row["expect"],
-            }
-            yield Outcome(item, {PREFLIGHT_VERDICTS: [row]})
+            row = verdict_row(run, item.item_id, costs) | verdict_columns(findings) | {"expect": item.row["expect"]}
+            faults = [finding.fault for finding in findings if finding.fault]
+            yield Outcome(item, {PREFLIGHT_VERDICTS: [row]}, retry_at=now() if faults else None, faults=faults)
 
     def facts(self, db: Session, channel_id: str) -> Row:
         shown = "verdict, expect, forecast_usd, expected_usd, evidence"

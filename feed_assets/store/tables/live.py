@@ -96,6 +96,7 @@ ROUNDS = Table(
         Column("halt_reason", "VARCHAR", "Why it last stopped, if it did"),
         Column("started_at", "TIMESTAMPTZ", "When it was first launched"),
         Column("finished_at", "TIMESTAMPTZ", "When its last batch passed"),
+        Column("halting_source_ids", "VARCHAR[]", "Sources that have halted it. One that is then removed stays out"),
     ),
 )
 
@@ -118,6 +119,8 @@ ROUND_SCORECARDS = Table(
         Column("sanity_query", "VARCHAR", "The closing search"),
         Column("sanity_hit_count", "BIGINT", "How many hits it had"),
         Column("summary", "VARCHAR", "All of this in words"),
+        Column("sanity_match_count", "BIGINT", "How many of the hits have the query's words"),
+        Column("sanity_hits", "JSON", "Each hit's video_id, and whether it has those words"),
     ),
 )
 

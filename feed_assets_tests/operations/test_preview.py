@@ -1,0 +1,78 @@
+"""A preview says what a run would do, and changes nothing that a later run does."""
+
+import pytest
+
+from feed_assets_tests.samples import BREAD_TITLES, PAN_TITLES
+
+pytestmark = pytest.mark.usefixtures("without_dagster", "without_waits", "embeddings")
+BAKING = "home bread baking"
+
+
+@pytest.fixture
+def channel(feed, youtube, apify):
+    feed.configure(youtube={"enrich": False})
+    return youtube.add("Crumb", BREAD_TITLES)
+
+
+def ceiling(video_count):
+    return pytest.approx(0.001 + 0.0007 * video_count)
+
+
+def test_previewing_a_wider_selection_leaves_the_source_as_it_was(feed, apify, channel):
+    feed("run", "@crumb", "--expect", BAKING, "--top-n", 2)
+    before = feed.rows("from sources"), feed.rows("from current_verdicts")
+
+    (wider,) = feed("preflight", "@crumb", "--top-n", 5, "--json").json
+    (other,) = feed("preflight", "@crumb", "--expect", "cell biology research", "--json").json
+    feed("run")
+
+    assert (wider["verdict"], wider["forecast_usd"], other["verdict"]) == ("GO", ceiling(3), "NO_GO")
+    assert (feed.rows("from sources"), feed.rows("from current_verdicts")) == before
+    assert len(apify.bought) == 2
+
+
+def test_previewing_the_channel_of_one_video_does_not_buy_the_channel(feed, apify, channel):
+    feed("run", "--video", channel.videos[0].id, "--expect", "feeding a sourdough starter")
+
+    (verdict,) = feed("preflight", "@crumb", "--expect", BAKING, "--json").json
+    feed("run")
+
+    assert verdict["forecast_usd"] == ceiling(5)
+    assert list(apify.bought) == [channel.videos[0].id]
+    assert feed.column("select expect from live_channels") == ["feeding a sourdough starter"]
+
+
+def test_a_preview_cannot_clear_a_channel_that_is_held(feed, apify, channel):
+    feed("run", "@crumb", status=1)
+    assert feed("preflight", "@crumb", "--expect", BAKING, "--json").json[0]["verdict"] == "GO"
+    feed("run")
+    assert apify.runs == {}
+
+
+def test_previewing_more_shorts_does_not_select_them(feed, apify, channel):
+    for video in channel.videos:
+        video.tab = "shorts"
+    feed("run", "@crumb", "--expect", BAKING, "--shorts", 4)
+    feed("preflight", "@crumb", "--shorts", 6)
+    feed("run")
+    assert (len(apify.runs), len(apify.bought)) == (2, 4)
+
+
+def test_a_channel_that_was_only_previewed_has_its_forecast_on_record_and_selects_nothing(feed, channel):
+    feed("preflight", "@crumb", "--expect", BAKING)
+    assert feed.value("select forecast_usd from current_verdicts") == ceiling(6)
+    assert feed.rows("from selected_videos") == []
+
+
+def test_a_short_listing_is_said_to_be_so_and_a_scope_has_a_total(feed, youtube, channel):
+    youtube.add("Loaves", [f"Baking loaf number {number}" for number in range(48)], faults={1: 500})
+    youtube.add("Nature", PAN_TITLES)
+    expectations = {"@crumb": BAKING, "@loaves": BAKING, "@nature": "cell biology research"}
+    entries = [f'- {{ref: "{ref}", expect: {expect}}}' for ref, expect in expectations.items()]
+    (feed.folder / "scope.yaml").write_text("\n".join(entries))
+
+    shown = feed("preflight", "scope.yaml", status=1).out
+
+    assert "The listing is short: 30 of about 48" in shown
+    total = next(line for line in shown.splitlines() if line.startswith("Total for the 2 of 3"))
+    assert "at most $0.0272, for only the videos that could be listed" in total
