@@ -181,14 +181,12 @@ class Listing:
             short = [Ending("all", FaultKind.COUNT_MISMATCH, f"YouTube states {stated}")]
         if all(ending.kind == FaultKind.MISSING_TAB for ending in endings) and not (policy.tabs or policy.shorts):
             short = [Ending("all", FaultKind.MISSING_TAB, "the channel has no tab with videos")]
-        told = [
-            f"{e.tab}: {e.kind.replace('_', ' ')}" + (f" ({e.detail})" if e in short else "") for e in short or endings
-        ]
+        told = [f"{ending.tab}: {ending.kind.replace('_', ' ')} ({ending.detail})" for ending in short]
         page_count = sum(ending.page_count for ending in endings)
         is_stuck = short and (short[0].kind == FaultKind.BLOCKED or not page_count) and not count
         return {
             "status": "blocked" if is_stuck else "partial" if short else "complete",
-            "reason": redact(f"{count} videos; {'; '.join(told)}"),
+            "reason": redact(f"{count} videos; {'; '.join(told) or 'listed to the end'}"),
             "ended_by": (short or endings)[0].kind,
             "page_count": page_count,
             "video_count": count,
