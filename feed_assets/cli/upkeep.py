@@ -29,12 +29,16 @@ def init(context: typer.Context, config: Annotated[Path | None, typer.Option(hel
 
 
 @app.command(cls=InWarehouse)
-def doctor(context: typer.Context, as_json: AsJson = False) -> None:
+def doctor(
+    context: typer.Context,
+    live: Annotated[bool, typer.Option("--live", help="Also try YouTube and each configured service.")] = False,
+    as_json: AsJson = False,
+) -> None:
     """Check the settings, yt-dlp, the models and the warehouse. It spends nothing."""
     from feed_assets.core.secrets import redact
     from feed_assets.operations.doctor import examine
 
-    results = [result | {"detail": redact(result["detail"])} for result in examine(workspace_of(context))]
+    results = [result | {"detail": redact(result["detail"])} for result in examine(workspace_of(context), live)]
     if as_json:
         say_json(results)
     else:

@@ -1,9 +1,15 @@
 """A check of the set-up and the warehouse. It spends nothing."""
 
 import shutil
+import sysconfig
 from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import get_args
 
 from feed_assets.core.errors import FeedError, Halt
@@ -21,26 +27,39 @@ from feed_assets.store.lance import LanceIndex
 _STALE_YT_DLP_DAYS = 90
 
 
-def examine(workspace: Workspace) -> Iterator[Row]:
-    """Each result is ok, warning or failed."""
-    yield (
-        read := _tried("settings", lambda: Finding(bool(workspace.settings), str(workspace.config or "the defaults")))
-    )
+def examine(workspace: Workspace, is_live: bool = False) -> Iterator[Row]:
+    """Each result is ok, warning, failed or, for what no free request can show, untested."""
+    read = _tried("settings", lambda: Finding(bool(workspace.settings), str(workspace.config or "the defaults")))
+    yield read
     if read["result"] != "ok":
         return
+    if not workspace.store.path.exists() and not workspace.store.published_path.exists():
+        # Some checks keep a cache or a count, which mustn't leave a warehouse behind.
+        with TemporaryDirectory() as folder, closing((scratch := replace(workspace, root=Path(folder))).store):
+            yield from _examine_setup(Run.for_reading(scratch), is_live)
+        yield {"check": "warehouse", "result": "warning", "detail": f"{workspace.root} is empty; start with `feed run`"}
+        return
     run = Run.for_reading(workspace)
+    yield from _examine_setup(run, is_live)
+    for check in (_index_files, checks.unique_keys, checks.index_agrees, checks.few_fragments, checks.spend_within_cap):
+        yield _tried(check.__name__.strip("_").replace("_", " "), partial(check, run))
+
+
+def _examine_setup(run: Run, is_live: bool) -> Iterator[Row]:
+    run.store.private.mkdir(exist_ok=True)
     yield _tried("keys", partial(_keys, run))
     yield _tried("yt-dlp", _yt_dlp_age, "warning")
+    yield _tried("yt-dlp's extras", _yt_dlp_extras, "warning")
     yield _tried("JavaScript runtime", _javascript, "warning")
     yield _tried("embedding model", partial(_embedding, run))
+    if is_live:
+        from feed_assets.operations.canary.services import probe_services
+
+        yield from probe_services(run)
+        return
     models = {(m.model, *m.urls): m for m in map(run.settings.models.of, get_args(Task)) if m}
     for model in models.values():
         yield _tried(f"model {model.model}", partial(_language_model, model))
-    if not workspace.store.path.exists() and not workspace.store.published_path.exists():
-        yield {"check": "warehouse", "result": "warning", "detail": f"{workspace.root} is empty; start with `feed run`"}
-        return
-    for check in (_index_files, checks.unique_keys, checks.index_agrees, checks.few_fragments, checks.spend_within_cap):
-        yield _tried(check.__name__.strip("_").replace("_", " "), partial(check, run))
 
 
 def _tried(name: str, check: Callable[[], Finding], otherwise: str = "failed") -> Row:
@@ -74,9 +93,17 @@ def _yt_dlp_age() -> Finding:
     return Finding(is_recent, version if is_recent else f"{version} is {age.days} days old; pip install -U yt-dlp")
 
 
+def _yt_dlp_extras() -> Finding:
+    missing = ", ".join(name for name in ("curl_cffi", "yt_dlp_ejs") if not find_spec(name))
+    advice = f"{missing} missing, so YouTube blocks sooner; pip install -U 'yt-dlp[default,curl-cffi]'"
+    return Finding(not missing, advice if missing else "curl_cffi and yt-dlp-ejs are installed")
+
+
 def _javascript() -> Finding:
-    found = shutil.which("deno")
-    return Finding(bool(found), found or "no Deno. Listing and captions work without it, but yt-dlp advises it")
+    # yt-dlp looks beside Python too, which is where pip puts it.
+    found = shutil.which("deno") or shutil.which("deno", path=sysconfig.get_path("scripts"))
+    advice = "no Deno. Listing and captions work without it, but yt-dlp advises it: pip install 'yt-dlp[deno]'"
+    return Finding(bool(found), found or advice)
 
 
 def _embedding(run: Run) -> Finding:

@@ -22,7 +22,7 @@ def search_web(run: Run, query: str, stage: str, channel_id: str | None, video_i
     with run.store.transaction() as db:
         if stored := db.value("select content from model_replies where input_hash = $key", key=key):
             return list(json.loads(stored))
-    client = run.shared(_client)
+    client = run.shared(perplexity_client)
 
     def keep(results: list[Row]) -> float:
         question = {"input_hash": key, "task": "search", "channel_id": channel_id, "video_ids": [video_id]}
@@ -38,7 +38,7 @@ def search_web(run: Run, query: str, stage: str, channel_id: str | None, video_i
         raise Unanswered(FaultKind.REJECTED, str(error)) from error
 
 
-def _client(run: Run) -> Any:
+def perplexity_client(run: Run) -> Any:
     from perplexity import Perplexity
 
     key = required_secret("PERPLEXITY_API_KEY", "The verifier")

@@ -27,6 +27,7 @@ class Apify(StandIn):
         self.omitted_free, self.omitted_billed = set(), set()
         self.usd_per_transcript = USD_PER_TRANSCRIPT
         self.lists_runs = True
+        self.monthly_limit_usd = 5
         # The error code that the transcript actor gives for a video, or the Shorts actor for a channel.
         self.errors = {}
         self.bills_error_rows = False
@@ -42,6 +43,12 @@ class Apify(StandIn):
         if request.headers.get("authorization") != "Bearer apify-test-token":
             return error(401, "token-not-valid")
         kind, name = re.match(r"/v2/([\w-]+)/([^/]+)", request.path).groups()
+        if request.path == "/v2/users/me/limits":
+            return {"data": _account(self.bill, self.monthly_limit_usd)}
+        if request.path == f"/v2/actors/{name}":
+            return {"data": _actor(name, self.usd_per_transcript)}
+        if request.path.endswith("/validate-input"):
+            return {"valid": True} if "urls" in request.json else error(400, "invalid-input")
         if kind == "actors" and request.method == "POST":
             return self.refusals.pop(0) if self.refusals else self._start(name, request)
         if kind == "actors":
@@ -146,6 +153,32 @@ class Apify(StandIn):
             "chargedEventCounts": {"apify-actor-start": 1, run["event"]: run["events"]},
             "pricingInfo": _pricing({"apify-actor-start": USD_PER_START, run["event"]: run["price"]}, run["started"]),
         }
+
+
+def _actor(name, usd_per_item):
+    long_ago, ahead = "2026-01-01T00:00:00Z", "2999-01-01T00:00:00Z"
+    prices = {"apify-actor-start": USD_PER_START, "item": usd_per_item}
+    return {
+        **dict.fromkeys(("id", "userId", "name", "username"), name),
+        **dict.fromkeys(("createdAt", "modifiedAt"), long_ago),
+        "isPublic": True,
+        "stats": {},
+        "versions": [],
+        "defaultRunOptions": {},
+        "pricingInfos": [_pricing(prices, long_ago), _pricing({"item": 1}, ahead)],
+    }
+
+
+def _account(used_usd, limit_usd):
+    monthly = ("ActorComputeUnits", "ExternalDataTransferGbytes", "ProxySerps", "ResidentialProxyGbytes")
+    held = ("ActorMemoryGbytes", "ActorCount", "ActorTaskCount", "TeamAccountSeatCount")
+    limits = {f"maxMonthly{name}": 1 for name in monthly} | {f"max{name}": 1 for name in held}
+    current = {f"monthly{name}": 0 for name in monthly} | {name[0].lower() + name[1:]: 0 for name in held}
+    return {
+        "monthlyUsageCycle": {"startAt": "2027-01-01T00:00:00Z", "endAt": "2027-02-01T00:00:00Z"},
+        "limits": limits | {"maxMonthlyUsageUsd": limit_usd, "maxConcurrentActorJobs": 32, "dataRetentionDays": 7},
+        "current": current | {"monthlyUsageUsd": used_usd, "activeActorJobCount": 0},
+    }
 
 
 def _pricing(prices, since):

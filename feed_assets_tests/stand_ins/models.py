@@ -88,6 +88,8 @@ class Perplexity(StandIn):
     fault = None
 
     def answer(self, request):
+        if "query" not in request.json:
+            return self.fault or api_error(422, "query is required")
         found = {"title": "A report", "url": "https://example.org/report", "snippet": request.json["query"]}
         return self.fault or {"id": "x", "results": [found]}
 

@@ -142,11 +142,15 @@ def _start(run: Run, languages: list[str], batch: Sequence[Item]) -> tuple[Row, 
         price = max(settings.max_usd_per_transcript, settings.usd_per_transcript, stated_price)
         affordable = int((Ledger(run).allowance()[0] - settings.usd_per_start) / price + 1e-6)
         video_ids = ids(batch[: max(1, affordable)])
-        urls = [{"url": watch_url(video_id)} for video_id in video_ids]
-        run_input = {"urls": urls, "outputFormat": "json", "languages": languages}
-        intent = apify.intend(TRANSCRIPT_ACTOR, batch[0].channel_id or "", video_ids, run_input, price * len(urls))
-    apify.start(TRANSCRIPT_ACTOR, intent, len(urls))
-    return intent, len(urls)
+        run_input, usd = transcript_input(video_ids, languages), price * len(video_ids)
+        intent = apify.intend(TRANSCRIPT_ACTOR, batch[0].channel_id or "", video_ids, run_input, usd)
+    apify.start(TRANSCRIPT_ACTOR, intent, len(video_ids))
+    return intent, len(video_ids)
+
+
+def transcript_input(video_ids: Sequence[str], languages: Sequence[str]) -> Row:
+    urls = [{"url": watch_url(video_id)} for video_id in video_ids]
+    return {"urls": urls, "outputFormat": "json", "languages": languages}
 
 
 def _purchases(run: Run, items: Sequence[Item]) -> dict[str, list[Row]]:

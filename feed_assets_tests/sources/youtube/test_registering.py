@@ -29,6 +29,12 @@ def test_what_does_not_exist_is_not_left_registered(feed, youtube, ref, kind, ha
     assert feed.rows("from sources") == feed.rows("from failures") == feed.rows("from catalogue_snapshots") == []
 
 
+def test_an_empty_folder_is_not_left_registered(feed, tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert feed("run", "empty", status=None).status != 0
+    assert feed.rows("from sources") == feed.rows("from failures") == []
+
+
 def test_a_private_video_is_not_taken_for_one_that_does_not_exist(feed, youtube):
     (video,) = youtube.add("Crumb", BREAD_TITLES[:1]).videos
     video.refusal = "private"
