@@ -82,8 +82,9 @@ def _is_in_other_language(text: str) -> bool:
 
 
 def _unmentioned(text: str, quotes: Sequence[Passage], nearby: list[str]) -> str | None:
+    months = {f"{quote.transcript.published_on:%B}" for quote in quotes if quote.transcript.published_on}
     for name in names_in(text):
-        if not any(quote.transcript.mentioned.has_name(name, set(nearby)) for quote in quotes):
+        if name not in months and not any(quote.transcript.mentioned.has_name(name, set(nearby)) for quote in quotes):
             return name
     return None
 

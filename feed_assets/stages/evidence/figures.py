@@ -8,6 +8,7 @@ from feed_assets.stages.evidence.transcript import Passage
 from feed_assets.stages.evidence.units import MONEY, PERCENT, in_unit
 from feed_assets.stages.evidence.words import folded
 
+_MOST_COUNTED = 4
 _YEARS_FROM_NOW = {"last year": -1, "a year ago": -1, "next year": 1}
 
 
@@ -26,6 +27,8 @@ def unsaid_number(statement: str, quotes: Sequence[Passage], contexts: Sequence[
             is_wrong = False
         elif any(_is_rival(quantity, said) for said in unused):
             is_wrong = True
+        elif _is_own_count(statement, quantity):
+            is_wrong = any(said.unit is None and not (said.is_loose or said.is_year) for said in unused)
         else:
             is_wrong = not (quantity.is_loose or _is_among(quantity, nearby, nearby) or _is_known(quantity, contexts))
         if is_wrong:
@@ -57,6 +60,12 @@ def _is_rival(quantity: Quantity, said: Quantity) -> bool:
         return quantity.is_year and said.is_year
     is_period = any(q.is_loose and q.unit and q.unit.dimension == "[time]" for q in (quantity, said))
     return not is_period and in_unit(said.value, said.unit, quantity.unit) is not None
+
+
+def _is_own_count(statement: str, quantity: Quantity) -> bool:
+    """A writer may count a few things that the speaker only lists, as in "two risks"."""
+    is_spelled = statement[quantity.start].isalpha()
+    return is_spelled and quantity.unit is None and not quantity.is_loose and quantity.value <= _MOST_COUNTED
 
 
 def _is_known(quantity: Quantity, contexts: Sequence[Passage]) -> bool:

@@ -98,7 +98,9 @@ class QuoteFinder:
         if not found:
             return None
         _, first, last = min(found)
-        return None if self._stops_at_negation(quoted, first, last) else self._span(first, last)
+        if self._stops_at_negation(quoted, first, last) or _moves_negation(quoted, self._tokens[first : last + 1]):
+            return None
+        return self._span(first, last)
 
     def _stops_at_negation(self, quoted: list[_Token], first: int, last: int) -> bool:
         """The cheapest way round a missing "not" may be to give up the quote's first or last words."""
@@ -151,6 +153,16 @@ def _tokens(text: str, language: str) -> list[_Token]:
         else:
             tokens.append(_Token(*word))
     return tokens
+
+
+def _moves_negation(quoted: list[_Token], said: list[_Token]) -> bool:
+    """Whether a negation was matched with one that denies something else."""
+    denied = [word for at, token in enumerate(said) if token.plain in NEGATIONS for word in said[at + 1 : at + 6]]
+    for at, token in enumerate(quoted):
+        following = quoted[at + 1 : at + 3] if token.plain in NEGATIONS else []
+        if following and all(_swapping_cost(own, other) > _MISHEARD for own in following for other in denied):
+            return True
+    return False
 
 
 def _aligned(quoted: list[_Token], said: list[_Token]) -> tuple[float, int, int]:

@@ -60,6 +60,11 @@ def test_a_changed_number_or_negation_or_an_invented_quote_is_not_found(quote):
     assert found(quote) is None
 
 
+def test_a_negation_is_not_borrowed_from_elsewhere():
+    said = "the whole team has to agree on how we build the system and the idea is just speed and not cost"
+    assert found("the whole team has to agree on how we build the system and the idea is not just speed", said) is None
+
+
 def test_a_language_without_spaces():
     assert found("這個模型有三層結構", "好 那這個模型呢有三層結構 我們來看") == "這個模型呢有三層結構"
 
