@@ -2,15 +2,15 @@
 
 import dagster as dg
 
-from feed_assets.defs import assets, automation, jobs
-from feed_assets.defs.resources import WarehouseResource
+from feed_assets.defs import actions, assets, automation, jobs, specs
+from feed_assets.defs.resources import WarehouseResource, located_database
 
 defs = dg.Definitions(
-    assets=[assets.channel_stages, assets.warehouse_stages],
-    jobs=[jobs.update_channel, jobs.weekly_claims, jobs.add_source, jobs.override_verdict, jobs.release_video],
+    assets=[*specs.source_specs(), assets.channel_stages],
+    jobs=[jobs.update_channel, jobs.weekly_claims, *actions.ACTIONS],
     sensors=[automation.new_channels],
     schedules=[automation.new_uploads, automation.claims_on_monday],
-    resources={"warehouse": WarehouseResource()},
+    resources={"warehouse": WarehouseResource(database=located_database())},
     # A process for each step costs seconds. Runs and threads give the parallelism.
     executor=dg.in_process_executor,
 )

@@ -1,6 +1,6 @@
 """How commands run operations: in this process, recorded in the history that the UI shows."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING
@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run, running
 from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.batches import Batch
 from feed_assets.operations.dagster_home import abandoned_launches
 from feed_assets.operations.updater import Updater
 
@@ -29,15 +30,10 @@ class DagsterExecutor:
             self._instance = self._cleanup.enter_context(open_instance(self._workspace))
         return self._instance
 
-    def run_channels(self, run: Run, needed: Mapping[str, Collection[str]]) -> None:
-        from feed_assets.defs.launch import materialize_channels
+    def execute(self, run: Run, batch: Batch) -> None:
+        from feed_assets.defs.launch import materialize
 
-        materialize_channels(self.open(), run, needed)
-
-    def run_warehouse(self, run: Run, names: Collection[str]) -> None:
-        from feed_assets.defs.launch import materialize_warehouse
-
-        materialize_warehouse(self.open(), run, names)
+        materialize(self.open(), run, batch)
 
 
 @contextmanager

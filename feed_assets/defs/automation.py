@@ -1,48 +1,75 @@
-from collections.abc import Iterator
+"""The sensor and the schedules."""
+
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
 import dagster as dg
 
+from feed_assets.core.values import digest
+from feed_assets.defs.actions import list_again
+from feed_assets.defs.dead_runs import fail_abandoned_runs
 from feed_assets.defs.jobs import update_channel, weekly_claims
-from feed_assets.defs.launch import fail_abandoned_runs
-from feed_assets.defs.partitions import sync_partitions
+from feed_assets.defs.partitions import run_tags, sync_partitions
 from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import live_run_ids, publish_changes
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.requests import waiting_channels
 from feed_assets.sources.registry import channels_of, registered
 from feed_assets.stages.claims.podcasts import podcasts_by_channel
 
 
-@dg.sensor(job=update_channel, minimum_interval_seconds=15, default_status=dg.DefaultSensorStatus.RUNNING)
+@dg.sensor(jobs=[update_channel, list_again], minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
 def new_channels(context: dg.SensorEvaluationContext, warehouse: WarehouseResource) -> Iterator[dg.RunRequest]:
-    """Gives each registered channel a partition and its first run, and clears up after runs that died."""
+    """Updates each channel that was added, overridden or retried, and clears up after runs that died."""
     workspace = warehouse.workspace()
     if not workspace.store.path.exists():
         return
     fail_abandoned_runs(context.instance, workspace)
     sync_partitions(context.instance, workspace)
-    if live_run_ids(workspace.store):
-        return
-    publish_changes(workspace.store)
+    if not live_run_ids(workspace.store):
+        publish_changes(workspace.store)
+    for occasion, channel_ids in waiting_channels(workspace.store).items():
+        yield from _requests(context.instance, workspace, channel_ids, occasion, update_channel.name)
     with workspace.store.transaction() as db:
-        started = set(db.column("select channel_id from completeness where stage = 'transcripts'"))
-        channel_ids = channels_of(db, registered(db))
-    yield from (dg.RunRequest(run_key=c, partition_key=c) for c in channel_ids if c not in started)
+        due = db.pairs("select source_id, attempt_count from unlisted_sources where retry_at <= now() order by all")
+    if due:
+        yield dg.RunRequest(digest(due)[:16], job_name=list_again.name)
 
 
 @dg.schedule(job=update_channel, cron_schedule="43 5 * * *", execution_timezone="UTC")
 def new_uploads(context: dg.ScheduleEvaluationContext, warehouse: WarehouseResource) -> Iterator[dg.RunRequest]:
     """Refreshes every registered channel each day."""
     workspace = warehouse.workspace()
-    sync_partitions(context.instance, workspace)
     with workspace.store.transaction() as db:
         channel_ids = channels_of(db, registered(db))
-    yield from (dg.RunRequest(run_key=channel_id, partition_key=channel_id) for channel_id in channel_ids)
+    yield from _requests(context.instance, workspace, channel_ids)
 
 
 @dg.schedule(job=weekly_claims, cron_schedule="17 6 * * 1", execution_timezone="UTC")
 def claims_on_monday(context: dg.ScheduleEvaluationContext, warehouse: WarehouseResource) -> Iterator[dg.RunRequest]:
     """Takes each podcast that opted in from new episodes to dossiers. Submitting stays with a person."""
     workspace = warehouse.workspace()
-    sync_partitions(context.instance, workspace)
     with workspace.store.transaction() as db:
-        channel_ids = sorted(podcasts_by_channel(db, workspace.settings))
-    yield from (dg.RunRequest(run_key=channel_id, partition_key=channel_id) for channel_id in channel_ids)
+        channel_ids = set(podcasts_by_channel(db, workspace.settings))
+    yield from _requests(context.instance, workspace, channel_ids)
+
+
+def _requests(
+    instance: dg.DagsterInstance,
+    workspace: Workspace,
+    channel_ids: Collection[str],
+    occasion: str = "",
+    job_name: str | None = None,
+) -> Iterator[dg.RunRequest]:
+    """A run for each live channel, and one for each stretch of local ones."""
+    keys, wanted = sync_partitions(instance, workspace), set(channel_ids)
+    with workspace.store.transaction() as db:
+        live = set(db.column("select channel_id from live_channels"))
+    for (is_wanted, _), group in groupby(keys, lambda c: (c in wanted, c if c in live else None)):
+        if is_wanted:
+            stretch = [keys[channel_id] for channel_id in group]
+            run_key = digest(occasion, stretch)[:16]
+            if len(stretch) == 1:
+                yield dg.RunRequest(run_key, job_name=job_name, partition_key=stretch[0])
+            else:
+                yield dg.RunRequest(run_key, job_name=job_name, tags=run_tags(stretch))

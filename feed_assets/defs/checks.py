@@ -1,11 +1,14 @@
-"""Asset checks. They look at every channel, so that one good run doesn't hide another channel's trouble."""
+"""Asset checks. In a run they speak of its channels, and executed alone they speak of all."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import dagster as dg
 
 from feed_assets.engine.run import Run
 from feed_assets.operations import checks
+from feed_assets.reading.advice import JOBS
+from feed_assets.reading.health import channel_health
 from feed_assets.stages.graph import stages
 
 _SOUNDNESS = {
@@ -14,16 +17,13 @@ _SOUNDNESS = {
     ("lancedb_index", "few_fragments"): checks.few_fragments,
     ("lancedb_index", "agrees_with_duckdb"): checks.index_agrees,
 }
+_COMPLETENESS = "No work failed, was blocked or was cut short. A run checks its own channels; execute it to check all."
 
 
 def check_specs() -> list[dg.AssetCheckSpec]:
-    whole = "No channel is partial or blocked in this stage."
+    partitioned = [stage.name for stage in stages().values() if stage.is_partitioned]
     return [
-        *(
-            dg.AssetCheckSpec("completeness", asset=s.name, description=whole)
-            for s in stages().values()
-            if s.is_partitioned
-        ),
+        *(dg.AssetCheckSpec("completeness", asset=name, description=_COMPLETENESS) for name in partitioned),
         *(
             dg.AssetCheckSpec(name, asset=asset, description=check.__doc__)
             for (asset, name), check in _SOUNDNESS.items()
@@ -31,15 +31,24 @@ def check_specs() -> list[dg.AssetCheckSpec]:
     ]
 
 
-def check_results(context: dg.AssetExecutionContext, run: Run) -> Iterator[dg.AssetCheckResult]:
+def check_results(
+    context: dg.AssetExecutionContext, run: Run, channel_ids: Sequence[str] | None
+) -> Iterator[dg.AssetCheckResult]:
+    if not context.selected_asset_check_keys:
+        return
+    with run.store.transaction() as db:
+        channels = channel_health(db, channel_ids or db.column("select channel_id from channels order by name"), JOBS)
     for key in sorted(context.selected_asset_check_keys, key=str):
         asset = key.asset_key.to_user_string()
         check = _SOUNDNESS.get((asset, key.name))
-        finding = check(run) if check else checks.stage_is_complete(run, asset)
-        yield dg.AssetCheckResult(
-            asset_key=asset,
-            check_name=key.name,
-            passed=finding.passed,
-            description=finding.detail,
-            severity=dg.AssetCheckSeverity.ERROR if check else dg.AssetCheckSeverity.WARN,
-        )
+        finding = check(replace(run, channel_ids=channel_ids)) if check else checks.stage_is_complete(channels, asset)
+        if finding:
+            yield dg.AssetCheckResult(
+                asset_key=asset,
+                check_name=key.name,
+                passed=finding.passed,
+                description=finding.detail,
+                severity=dg.AssetCheckSeverity.ERROR if check else dg.AssetCheckSeverity.WARN,
+            )
+        elif not context.selected_asset_keys:
+            context.log.info("%s is switched off or has nothing to read, so there is nothing to check", asset)

@@ -1,20 +1,28 @@
-"""Dagster's single-file event log, with its connections kept open.
+"""What the event log must do for which Dagster has no public call. `test_event_log.py` fails if its insides change."""
 
-The stock storages build a new engine for every event, which costs ten times as much as storing it.
-"""
-
+import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
+import dagster as dg
 import sqlalchemy
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
+from dagster._core.storage.event_log.schema import (
+    AssetCheckExecutionsTable,
+    AssetKeyTable,
+    DynamicPartitionsTable,
+    SqlEventLogStorageTable,
+)
+from dagster._core.storage.event_log.sql_event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import ConsolidatedSqliteEventLogStorage
 
 
 class PooledEventLog(ConsolidatedSqliteEventLogStorage):
+    """The stock storages build a new engine for every event, which costs ten times as much as storing it."""
+
     @classmethod
     def from_config_value(cls, inst_data: Any, config_value: Any) -> "PooledEventLog":
         return cls(inst_data=inst_data, **config_value)
@@ -35,6 +43,13 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
             yield connection
 
     @cached_property
+    def _table_names(self) -> list[str]:
+        return sqlalchemy.inspect(self._engine).get_table_names()
+
+    def has_table(self, table_name: str) -> bool:
+        return table_name in self._table_names
+
+    @cached_property
     def _watcher(self) -> SqlPollingEventWatcher:
         """The UI's live log polls, as new events sit in the write-ahead log and the file itself looks unchanged."""
         return SqlPollingEventWatcher(self)
@@ -48,3 +63,59 @@ class PooledEventLog(ConsolidatedSqliteEventLogStorage):
     def dispose(self) -> None:
         self._watcher.close()
         self._engine.dispose()
+
+
+@contextmanager
+def _editing(instance: dg.DagsterInstance, assets: Collection[str] | None) -> Iterator[sqlalchemy.Connection]:
+    """Dagster caches each asset's colours, and works them out from the events again once that is cleared.
+
+    `assets` are those whose events change, or None for all.
+    """
+    stored_keys = [dg.AssetKey(asset).to_string() for asset in assets or ()]
+    is_changed = sqlalchemy.true() if assets is None else AssetKeyTable.c.asset_key.in_(stored_keys)
+    with cast(SqlEventLogStorage, instance.event_log_storage).index_transaction() as connection:
+        yield connection
+        connection.execute(AssetKeyTable.update().where(is_changed).values(cached_status_data=None))
+
+
+def withdraw_plans(instance: dg.DagsterInstance, partitions: Mapping[str, Collection[str | None]]) -> None:
+    """Take back the intention to materialize these partitions, by asset.
+
+    When a run fails, Dagster paints red all that it planned and didn't materialize, even a stage that is switched off.
+    Earlier runs' plans go too, or the last of those would decide the colour.
+    """
+    events = SqlEventLogStorageTable.c
+    with _editing(instance, partitions) as connection:
+        for asset, keys in partitions.items():
+            is_plan = sqlalchemy.and_(
+                events.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
+                events.asset_key == dg.AssetKey(asset).to_string(),
+                events.partition.is_(None) if None in keys else events.partition.in_(keys),
+            )
+            connection.execute(SqlEventLogStorageTable.delete().where(is_plan))
+
+
+def withdraw_unevaluated_checks(instance: dg.DagsterInstance, run_id: str) -> None:
+    """Or they would read as failed when the run fails."""
+    checks = AssetCheckExecutionsTable.c
+    with _editing(instance, ()) as connection:
+        is_planned = sqlalchemy.and_(checks.run_id == run_id, checks.execution_status == "PLANNED")
+        connection.execute(AssetCheckExecutionsTable.delete().where(is_planned))
+
+
+def rename_partition(instance: dg.DagsterInstance, partitions_name: str, old: str, new: str) -> None:
+    """Give a key and its history another key. It keeps its place in the list, unless that key is there already."""
+    events, partitions = SqlEventLogStorageTable.c, DynamicPartitionsTable.c
+    old_field, new_field = (f'"partition": {json.dumps(key)}' for key in (old, new))
+    is_new = not instance.has_dynamic_partition(partitions_name, new)
+    with _editing(instance, None) as connection:
+        connection.execute(
+            SqlEventLogStorageTable.update()
+            .where(events.asset_key.in_(sqlalchemy.select(AssetKeyTable.c.asset_key)), events.partition == old)
+            .values(partition=new, event=sqlalchemy.func.replace(events.event, old_field, new_field))
+        )
+        latest = sqlalchemy.func.replace(AssetKeyTable.c.last_materialization, old_field, new_field)
+        connection.execute(AssetKeyTable.update().values(last_materialization=latest))
+        if is_new:
+            is_old = sqlalchemy.and_(partitions.partitions_def_name == partitions_name, partitions.partition == old)
+            connection.execute(DynamicPartitionsTable.update().where(is_old).values(partition=new))

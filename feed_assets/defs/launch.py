@@ -1,23 +1,23 @@
 """Materializing assets from the CLI, in this process, into the same history that the UI shows."""
 
-import json
-from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
-from itertools import groupby
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Any
 from uuid import uuid4
 
 import dagster as dg
 
-from feed_assets.core.concurrency import chunks
-from feed_assets.defs.assets import BUDGET_TAG, channel_stages, warehouse_stages
-from feed_assets.defs.partitions import sync_partitions
-from feed_assets.defs.resources import WarehouseResource
-from feed_assets.engine.run import Run
+from feed_assets.defs.checks import check_results, check_specs
+from feed_assets.defs.dead_runs import fail_abandoned_runs, fail_runs_of_last_server
+from feed_assets.defs.operating import logging_to
+from feed_assets.defs.partitions import PARTITIONS_NAME, delete_keys, is_idle, run_tags, sync_partitions
+from feed_assets.defs.results import Results
+from feed_assets.defs.specs import source_specs, stage_specs
+from feed_assets.engine.run import Run, running
 from feed_assets.engine.workspace import Workspace
-from feed_assets.operations.dagster_home import abandoned_launches, prepared_home
+from feed_assets.operations.batches import Batch, run_batch
+from feed_assets.operations.dagster_home import leave_marker, prepared_home
 
-# Each holds a lock file open.
-_CHANNELS_A_RUN = 200
 # The CLI reports for itself.
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}
 
@@ -32,57 +32,42 @@ def open_instance(workspace: Workspace) -> Iterator[dg.DagsterInstance]:
         yield instance
 
 
-def fail_abandoned_runs(instance: dg.DagsterInstance, workspace: Workspace) -> None:
-    for marker in abandoned_launches(workspace):
-        if (stuck := instance.get_run_by_id(marker.name)) and not stuck.is_finished:
-            instance.report_run_failed(stuck, "Its process died. The next run continues the work.")
-        marker.unlink(missing_ok=True)
+@contextmanager
+def open_for_ui(workspace: Workspace) -> Iterator[dg.DagsterInstance]:
+    """With nothing left over from the last time: no dead run, and no typed-in key that names no channel."""
+    with ExitStack() as stack:
+        with running(workspace):
+            instance = stack.enter_context(open_instance(workspace))
+            fail_runs_of_last_server(instance, workspace)
+            keys = sync_partitions(instance, workspace).values()
+            if is_idle(instance):
+                delete_keys(instance, set(instance.get_dynamic_partitions(PARTITIONS_NAME)).difference(keys))
+        yield instance
 
 
-def materialize_channels(instance: dg.DagsterInstance, run: Run, needed: Mapping[str, Collection[str]]) -> None:
-    """Local channels that are neighbours and need the same stages share a run. A live one, which the gate or
-    its platform may block, gets its own, so that it alone turns red."""
-    keys = sync_partitions(instance, run.workspace)
-    with run.store.transaction() as db:
-        live = set(db.column("select channel_id from live_channels"))
-    neighbours = groupby(keys, lambda key: (needed.get(key), key if key in live else None))
-    ranges = [part for (names, _), group in neighbours if names for part in chunks(list(group), _CHANNELS_A_RUN)]
-    asked_order = {channel_id: place for place, channel_id in enumerate(needed)}
-    for part in sorted(ranges, key=lambda part: asked_order[part[0]]):
-        ends = {"dagster/asset_partition_range_start": part[0], "dagster/asset_partition_range_end": part[-1]}
-        _launch(
-            instance, run, channel_stages, needed[part[0]], {"dagster/partition": part[0]} if len(part) == 1 else ends
-        )
+def materialize(instance: dg.DagsterInstance, run: Run, batch: Batch) -> None:
+    """One Dagster run. That takes a range of keys, so it is shown only the batch's, which needn't be neighbours."""
+    all_keys = sync_partitions(instance, run.workspace)
+    keys = {channel_id: all_keys[channel_id] for channel_id in batch.channel_ids or () if channel_id in all_keys}
+    partitions = dg.StaticPartitionsDefinition(list(keys.values()))
 
+    @dg.multi_asset(specs=stage_specs(partitions), check_specs=check_specs(), can_subset=True)
+    def channel_stages(context: dg.AssetExecutionContext) -> Iterator[Any]:
+        results = Results(context, run, keys)
+        with logging_to(context):
+            yield from results.report(run_batch(run, batch, context.run.run_id))
+        yield from results.observe_sources()
+        yield from check_results(context, run, batch.channel_ids)
+        results.conclude()
 
-def materialize_warehouse(instance: dg.DagsterInstance, run: Run, names: Collection[str]) -> None:
-    _launch(instance, run, warehouse_stages, names, {})
-
-
-def _launch(
-    instance: dg.DagsterInstance, run: Run, assets: dg.AssetsDefinition, names: Collection[str], tags: dict[str, str]
-) -> None:
-    workspace = run.workspace
-    resource = WarehouseResource(
-        database=str(workspace.root),
-        settings_file=str(workspace.config or ""),
-        overrides=json.dumps(workspace.overrides),
-    )
-    job = dg.define_asset_job("feed_cli", dg.AssetSelection.assets(*names))
-    definitions = dg.Definitions([assets], jobs=[job], resources={"warehouse": resource})
-    marker = run.store.private / "launched" / str(uuid4())
-    marker.parent.mkdir(exist_ok=True)
-    marker.write_text(run.run_id)
+    job = dg.define_asset_job("feed_cli", dg.AssetSelection.assets(*batch.names))
+    resolved = dg.Definitions([channel_stages, *source_specs()], jobs=[job]).resolve_job_def(job.name)
+    run_id, tags = str(uuid4()), run_tags(list(keys.values())) if keys else {}
+    marker = leave_marker(run, run_id)
     try:
-        # A blocked stage is in `completeness` and `failures`, which the command reports from.
+        # Trouble is in `completeness` and `failures`, which the command reports from.
         with suppress(dg.Failure):
-            definitions.resolve_job_def(job.name).execute_in_process(
-                _QUIET,
-                instance,
-                tags.get("dagster/partition"),
-                run_id=marker.name,
-                tags=tags | {BUDGET_TAG: run.budget_id},
-            )
+            resolved.execute_in_process(_QUIET, instance, run_id=run_id, tags=tags)
     except dg.DagsterExecutionInterruptedError as interruption:
         raise KeyboardInterrupt from interruption
     marker.unlink()

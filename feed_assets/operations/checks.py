@@ -1,8 +1,10 @@
 """Checks of a warehouse, for Dagster's asset checks and `feed doctor` alike."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from feed_assets.engine.run import Run
+from feed_assets.reading.health import ChannelHealth, Health, Problem
 from feed_assets.services.ledger import ROUNDING_USD, month_spend
 from feed_assets.store import schema
 from feed_assets.store.lance import MAX_FRAGMENTS, LanceIndex
@@ -16,15 +18,35 @@ class Finding(NamedTuple):
     detail: str
 
 
-def stage_is_complete(run: Run, stage: str) -> Finding:
-    with run.store.transaction() as db:
-        unfinished = db.column(
-            "select concat(channel_id, ' is ', status, ': ', reason) from completeness "
-            "where stage = $stage and status in ('partial', 'blocked') order by status, channel_id",
-            stage=stage,
-        )
-    more = [f"and {len(unfinished) - _LISTED} more"] if len(unfinished) > _LISTED else []
-    return Finding(not unfinished, "; ".join(unfinished[:_LISTED] + more) or "no channel is partial or blocked")
+def stage_is_complete(channels: Sequence[ChannelHealth], stage: str) -> Finding | None:
+    """None if the stage has nothing to say of these channels."""
+    at_work = [channel for channel in channels if channel.of(stage).health in (Health.OK, Health.TROUBLE)]
+    if not at_work:
+        return None
+    lines = []
+    for channel in at_work:
+        if problem := channel.of(stage).problem:
+            lines.append(describe(channel, problem))
+    if lines:
+        return Finding(False, _first_few(lines))
+    for channel in at_work:
+        own = channel.of(stage)
+        if own.videos or len(at_work) == 1:
+            lines.append(" ".join([f"{channel.label}: {own.progress.reason}.", _videos(own.videos)]).strip())
+    return Finding(True, _first_few(lines) or f"{len(at_work)} channels have all that can be had.")
+
+
+def describe(channel: ChannelHealth, problem: Problem) -> str:
+    return f"{channel.label}, {problem} {_videos(problem.videos)}".strip()
+
+
+def _videos(videos: list[str]) -> str:
+    return f"Videos: {'; '.join(videos)}" if videos else ""
+
+
+def _first_few(lines: list[str]) -> str:
+    more = [f"And {len(lines) - _LISTED} more channels."] if len(lines) > _LISTED else []
+    return "\n\n".join(lines[:_LISTED] + more)
 
 
 def unique_keys(run: Run) -> Finding:
@@ -47,7 +69,9 @@ def spend_within_cap(run: Run) -> Finding:
     """This month's spend, with open reservations, is within budget.month_usd."""
     with run.store.transaction() as db:
         spent, cap = month_spend(db), run.settings.budget.month_usd
-    return Finding(spent <= cap + ROUNDING_USD, f"${spent:.4f} of ${cap:g} this month")
+    is_within = spent <= cap + ROUNDING_USD
+    advice = "" if is_within else "; nothing more is bought until next month, unless you raise budget.month_usd"
+    return Finding(is_within, f"${spent:.4f} of ${cap:g} this month{advice}")
 
 
 def few_fragments(run: Run) -> Finding:
@@ -58,12 +82,24 @@ def few_fragments(run: Run) -> Finding:
 
 
 def index_agrees(run: Run) -> Finding:
-    """LanceDB has as many rows as DuckDB says were indexed, among the run's channels."""
-    scope = None if run.channel_ids is None else one_of("channel_id", run.channel_ids)
+    """LanceDB has as many rows as DuckDB says were indexed, in every channel that no run is indexing."""
     with run.store.lock("index"):
+        with run.store.transaction() as db:
+            busy = db.column(
+                "select channel_id from completeness where stage = 'lancedb_index' and status = 'in_progress'"
+            )
+            settled = f"not {one_of('channel_id', busy)}"
+            expected = db.pairs(f"select channel_id, sum(row_count) from indexed_videos where {settled} group by all")
+            names = db.pairs("select channel_id, name from channels")
         table = LanceIndex(run.workspace.root).open()
-        found = 0 if table is None else table.count_rows(scope)
-    with run.store.transaction() as db:
-        expected = db.value(f"select coalesce(sum(row_count), 0) from indexed_videos where {scope or 'true'}")
-    advice = "" if found == expected else "; delete the lancedb folder, and `feed run` rebuilds it for free"
-    return Finding(found == expected, f"{found} rows in LanceDB, {expected} in DuckDB{advice}")
+        found = 0 if table is None else table.count_rows(settled if busy else None)
+        counts = f"{found} rows in LanceDB, {sum(expected.values())} in DuckDB"
+        if found == sum(expected.values()):
+            return Finding(True, counts)
+        differing = [
+            f"{names.get(channel_id)} ({channel_id})"
+            for channel_id, count in expected.items()
+            if table is None or table.count_rows(one_of("channel_id", [channel_id])) != count
+        ]
+    where = f", differing in {', '.join(differing[:_LISTED])}" if differing else ""
+    return Finding(False, f"{counts}{where}; delete the lancedb folder, and the next run rebuilds it for free")

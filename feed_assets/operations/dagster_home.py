@@ -2,14 +2,14 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import yaml
 
 from feed_assets.core.files import write_whole
 from feed_assets.core.values import Row
-from feed_assets.engine.run import live_run_ids
+from feed_assets.engine.run import Run, live_run_ids
 from feed_assets.engine.workspace import Workspace
 
 EVENT_LOG = "feed_assets.defs.event_log", "PooledEventLog"
@@ -51,13 +51,24 @@ def prepared_home(workspace: Workspace) -> Iterator[Path]:
         being_made.unlink(missing_ok=True)
 
 
+def leave_marker(run: Run, dagster_run_id: str) -> Path:
+    """If it is still there when `run` has ended, the next command or sensor tick fails the Dagster run."""
+    marker = run.store.private / "launched" / dagster_run_id
+    write_whole(marker, run.run_id)
+    return marker
+
+
 def abandoned_launches(workspace: Workspace) -> list[Path]:
-    """Each is named for a Dagster run, and holds the id of the command that launched it and then died."""
-    launchers = {}
-    for marker in (workspace.store.private / "launched").glob("*"):
-        try:
-            launchers[marker] = marker.read_text()
-        except FileNotFoundError:
-            continue
+    """Each is named for a Dagster run, and holds the id of our run that was doing its work and has ended."""
+    # Read before the live runs are, so that one which starts meanwhile isn't taken for dead.
+    launchers = launches(workspace)
     live = live_run_ids(workspace.store)
     return [marker for marker, launcher in launchers.items() if launcher not in live]
+
+
+def launches(workspace: Workspace) -> dict[Path, str]:
+    launchers = {}
+    for marker in (workspace.store.private / "launched").glob("[!.]*"):
+        with suppress(FileNotFoundError):
+            launchers[marker] = marker.read_text()
+    return launchers

@@ -1,45 +1,31 @@
 """What the operations that write have in common: plan the work, have it run, and clean up."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Protocol
 
 from feed_assets.core.values import Row
-from feed_assets.engine.plan import plan_channels, plan_warehouse, reassess_later_stages
-from feed_assets.engine.run import Run, running
-from feed_assets.engine.runner import run_in_order
-from feed_assets.engine.stage import Stage
-from feed_assets.engine.turns import Report
+from feed_assets.engine.plan import plan_channels, plan_warehouse
+from feed_assets.engine.run import Run
+from feed_assets.operations.batches import Batch, Finished, channel_batches, run_batch
 from feed_assets.operations.failures import open_failures
-from feed_assets.sources.registry import Source, channels_of
+from feed_assets.operations.requests import clear_requests
+from feed_assets.sources.registry import Source, channels_of, registered
 from feed_assets.stages.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
-from feed_assets.stages.graph import stages
+from feed_assets.stages.graph import routine, stages
 
 
 class Executor(Protocol):
     """Runs planned stages. The CLI's records them in Dagster, and `DirectExecutor` only runs them."""
 
-    def run_channels(self, run: Run, needed: Mapping[str, Collection[str]]) -> None:
-        """`needed` has the names of the stages to run, by channel."""
-
-    def run_warehouse(self, run: Run, names: Collection[str]) -> None: ...
+    def execute(self, run: Run, batch: Batch) -> None: ...
 
 
 class DirectExecutor:
     """For follow-up work inside a Dagster run, which can't launch another."""
 
-    def run_channels(self, run: Run, needed: Mapping[str, Collection[str]]) -> None:
-        for channel_id, names in needed.items():
-            with running(run.workspace, [channel_id], budget_id=run.budget_id) as channel_run:
-                list(run_stages(channel_run, names))
-
-    def run_warehouse(self, run: Run, names: Collection[str]) -> None:
-        list(run_stages(run, names))
-
-
-def run_stages(run: Run, names: Collection[str]) -> Iterator[tuple[Stage, Report]]:
-    yield from run_in_order(run, stages(), names)
-    reassess_later_stages(run, stages(), names)
+    def execute(self, run: Run, batch: Batch) -> None:
+        run_batch(run, batch)
 
 
 @dataclass(frozen=True)
@@ -59,12 +45,12 @@ class Updater:
         return channel_ids
 
     def update_channels(self, channel_ids: Sequence[str], names: Collection[str]) -> None:
-        if needed := plan_channels(self.run, stages(), channel_ids, names):
-            self.executor.run_channels(self.run, needed)
+        for batch in channel_batches(self.run, plan_channels(self.run, stages(), channel_ids, names)):
+            self.executor.execute(self.run, batch)
 
     def update_warehouse(self, names: Collection[str]) -> None:
         if needed := plan_warehouse(self.run, stages(), names):
-            self.executor.run_warehouse(self.run, needed)
+            self.executor.execute(self.run, Batch(None, needed))
 
     def clean_up(self, names: Collection[str]) -> None:
         """Drop what channels hold of videos that have moved to another, and then the channels left empty."""
@@ -77,3 +63,20 @@ class Updater:
     def failures(self, sources: Sequence[Source] | None, names: Collection[str]) -> list[Row]:
         with self.run.store.transaction() as db:
             return [failure for failure in open_failures(db, sources) if failure["stage"] in names]
+
+
+def update_in_batches(run: Run, channel_ids: Sequence[str], names: Collection[str], run_id: str) -> Iterator[Finished]:
+    """What `feed run` does, for channels that were picked in the UI. Those with nothing to do come first."""
+    if routine().issubset(names):
+        clear_requests(run, channel_ids)
+    if channel_ids:
+        with run.store.transaction() as db:
+            sources = registered(db, channel_ids) if "catalogue_snapshots" in names else []
+        refresh(run, sources)
+        needed = plan_channels(run, stages(), channel_ids, names)
+        yield Finished([channel_id for channel_id in channel_ids if channel_id not in needed])
+        for batch in channel_batches(run, needed):
+            yield run_batch(run, batch, run_id)
+        Updater(run).clean_up(names)
+    across_channels = plan_warehouse(run, stages(), names)
+    yield run_batch(run, Batch(None, across_channels), run_id) if across_channels else Finished(None)

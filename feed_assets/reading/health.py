@@ -59,6 +59,10 @@ class ChannelHealth:
     name: str
     stages: dict[str, StageHealth]
 
+    @property
+    def label(self) -> str:
+        return self.name if self.name == self.channel_id else f"{self.name} ({self.channel_id})"
+
     def of(self, stage: str) -> StageHealth:
         return self.stages.get(stage, _NEVER_RUN)
 

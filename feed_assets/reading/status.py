@@ -45,10 +45,10 @@ def sources_without_channel(db: Session) -> list[Row]:
     """Those that are kept up to date, but have never been listed."""
     return db.rows(
         """
-        select ref, coalesce(min(detail), 'it has not been listed yet') as reason
+        select sources.ref, coalesce(reason, 'nothing has been listed from it yet') as reason, retry_at
         from sources anti join source_channels using (source_id)
-        left join failures on failures.item_id in (source_id, ref)
-        where is_active group by ref order by ref
+        left join unlisted_sources using (source_id)
+        where is_active order by sources.ref
         """
     )
 

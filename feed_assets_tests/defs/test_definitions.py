@@ -1,20 +1,20 @@
-import sqlite3
-from contextlib import closing
+import re
+import runpy
 from datetime import UTC, datetime
 from pathlib import Path
 
 import dagster as dg
 import yaml
+from dagster_duckdb import DuckDBResource
 
 from feed_assets.definitions import defs
 from feed_assets.defs import automation
-from feed_assets.defs.launch import open_instance
-from feed_assets.engine.workspace import Workspace
+from feed_assets.defs.partitions import run_tags
 from feed_assets.operations.dagster_home import instance_settings
-from feed_assets.stages.graph import stages
-from feed_assets_tests.samples import BAKING, BREAD_TITLES, CYCLING, vtt, write_video
+from feed_assets.stages.graph import routine, stages
+from feed_assets_tests.samples import BREAD_TITLES
 
-RESOURCES = defs.resources
+ROOT = Path(__file__).parents[2]
 
 
 def test_the_graph_loads_and_each_stage_follows_its_dependencies():
@@ -25,89 +25,70 @@ def test_the_graph_loads_and_each_stage_follows_its_dependencies():
 
 
 def test_the_checkout_uses_the_same_dagster_settings_as_the_cli():
-    assert yaml.safe_load((Path(__file__).parents[2] / "dagster.yaml").read_text()) == instance_settings(
-        "warehouse/dagster"
-    )
+    assert yaml.safe_load((ROOT / "dagster.yaml").read_text()) == instance_settings("warehouse/dagster")
 
 
-def test_cli_runs_leave_materializations_with_counts_and_checks(feed, archive):
-    feed("run", archive)
-    with dg.DagsterInstance.from_config(str(feed.root / "dagster")) as instance:
-        records = instance.fetch_materializations(dg.AssetKey("transcripts"), 10).records
-        metadata = {record.partition_key: record.asset_materialization.metadata for record in records}
-        assert not instance.telemetry_enabled
-    assert {
-        key: [values[name].value for name in ("new", "unchanged", "failed")] for key, values in metadata.items()
-    } == {BAKING: [2, 0, 0], CYCLING: [1, 0, 0]}
-    assert metadata[BAKING]["dagster/column_schema"].schema.columns[0].name == "video_id"
-    with closing(sqlite3.connect(feed.root / "dagster" / "history" / "event_log.db")) as history:
-        failed = history.execute(
-            "select asset_key, check_name from asset_check_executions where execution_status <> 'SUCCEEDED'"
-        )
-        assert failed.fetchall() == [('["catalogue_snapshots"]', "completeness")]
+def test_assets_say_what_they_are_made_from_and_what_to_query():
+    specs = {spec.key.to_user_string(): spec for spec in defs.resolve_all_asset_specs()}
+    assert all(specs[name].code_version == str(stage.version) for name, stage in stages().items())
+    assert "names" in specs["entities"].metadata["views to query"].split(", ")
+    assert [dep.asset_key.path for dep in specs["catalogue_snapshots"].deps] == [["raw_observations"]]
 
 
-def test_the_resource_lends_a_connection_under_the_writers_lock(feed):
-    with defs.resources["warehouse"].get_connection() as connection:
+def test_the_resource_is_a_duckdb_resource_whose_writes_reach_analysts(feed):
+    resource = defs.resources["warehouse"]
+    with resource.get_connection() as connection:
         connection.execute("insert into channels (channel_id) values ('c')")
-    assert [channel["channel_id"] for channel in feed("status", "--json").json["channels"]] == ["c"]
+        (opened,) = connection.execute("select path from duckdb_databases() where not internal").fetchone()
+    assert isinstance(resource, DuckDBResource) and Path(resource.database).resolve() == Path(opened)
+    assert feed.column("select channel_id from channels") == ["c"]
 
 
-def test_the_sensor_and_schedules_pick_up_registered_channels_only(feed, youtube):
-    crumb, _ = youtube.add("Crumb", BREAD_TITLES), youtube.add("Browsed", BREAD_TITLES)
-    feed("preflight", "@browsed")
-    with dg.instance_for_test() as instance:
-        config = {"ops": {"register_source": {"config": {"ref": "@crumb"}}}}
-        defs.resolve_job_def("add_source").execute_in_process(config, instance)
+def test_the_manuals_own_asset_runs_after_transcripts(feed, youtube, archive, embeddings, history):
+    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "ui.md").read_text(), re.DOTALL)
+    Path("my_assets.py").write_text(source)
+    job = runpy.run_path("my_assets.py")["defs"].resolve_implicit_global_asset_job_def()
+    youtube.add("Crumb", BREAD_TITLES[:2])
+    history.launch("add_source", ref=str(archive))
+    history.launch("add_source", ref="@crumb")
 
-        def sensed():
-            return [
-                r.partition_key for r in automation.new_channels(dg.build_sensor_context(instance, resources=RESOURCES))
-            ]
-
-        def scheduled(schedule):
-            context = dg.build_schedule_context(instance, datetime.now(UTC), resources=RESOURCES)
-            return [request.partition_key for request in schedule(context)]
-
-        assert sensed() == scheduled(automation.new_uploads) == [crumb.id]
-        defs.resolve_job_def("update_channel").execute_in_process(instance=instance, partition_key=crumb.id)
-        assert (sensed(), feed.value("select count(*) from transcripts")) == ([], 6)
-
-        feed.configure(claims={"channels": [{"channel": "@crumb", "focus": "bread"}]})
-        assert scheduled(automation.claims_on_monday) == [crumb.id]
-    assert (automation.claims_on_monday.cron_schedule, automation.claims_on_monday.execution_timezone) == (
-        "17 6 * * 1",
-        "UTC",
+    selection = [dg.AssetKey(name) for name in (*routine(), "words_by_channel")]
+    job.execute_in_process(
+        instance=history.instance, asset_selection=selection, tags=run_tags([*history.keys.values()])
     )
 
-
-def materialize(feed, channel_id, **options):
-    with open_instance(Workspace(feed.root)) as instance:
-        instance.add_dynamic_partitions("channels", [channel_id])
-        config = {"ops": {"channel_stages": {"config": options}}}
-        job = defs.resolve_job_def("update_channel")
-        job.execute_in_process(config, instance, partition_key=channel_id, raise_on_error=False)
+    assert feed.value("select sum(words) from words_by_channel") == feed.value(
+        "select sum(word_count) from transcripts"
+    )
+    assert history.shown("words_by_channel")["dagster/row_count"] == 3
 
 
-def test_a_job_can_retry(feed, youtube, embeddings):
+def test_the_sensor_and_schedules_pick_up_registered_channels_only(feed, youtube, embeddings, history):
+    crumb, _ = youtube.add("Crumb", BREAD_TITLES[:2]), youtube.add("Browsed", BREAD_TITLES)
+    feed("preflight", "@browsed")
+    history.launch("add_source", ref="@crumb")
+    key = f"Crumb ({crumb.id})"
+
+    def scheduled(schedule):
+        context = dg.build_schedule_context(history.instance, datetime.now(UTC), resources=defs.resources)
+        return [request.partition_key for request in schedule(context)]
+
+    assert [request.partition_key for request in history.sense()] == scheduled(automation.new_uploads) == [key]
+    history.follow_up()
+    assert (history.sense(), feed.value("select count(*) from transcripts")) == ([], 2)
+
+    feed.configure(claims={"channels": [{"channel": "@crumb", "focus": "bread"}]})
+    assert scheduled(automation.claims_on_monday) == [key]
+    assert automation.claims_on_monday.cron_schedule == "17 6 * * 1"
+
+
+def test_a_job_can_retry(feed, youtube, embeddings, history):
     channel = youtube.add("Crumb", BREAD_TITLES[:2])
     channel.videos[0].refusal = "upcoming"
     feed("run", "@crumb")
     channel.videos[0].refusal = None
 
-    materialize(feed, channel.id)
+    history.update()
     assert feed.value("select count(*) from transcripts") == 1
-    materialize(feed, channel.id, retry=True)
+    history.update(config={"retry": True})
     assert feed.value("select count(*) from transcripts") == 2
-
-
-def test_a_job_cleans_up_after_a_video_that_found_its_channel(feed, embeddings, tmp_path):
-    (folder := tmp_path / "loose").mkdir()
-    (folder / "chain000003.en.vtt").write_text(vtt(["Oil the chain."]))
-    feed("run", folder)
-    made_up = feed.value("select channel_id from channels")
-    write_video(folder, "chain000003", "Fixing a chain", ["Oil the chain."], CYCLING)
-
-    materialize(feed, made_up)
-
-    assert feed.column("select channel_id from channels") == [CYCLING]

@@ -1,0 +1,95 @@
+"""`feed ui`: Dagster's web server and daemon, in one process.
+
+`dagster dev` moves a backfill on only every 30 seconds, and has no setting for it. So this puts the same parts together
+itself, from Dagster's insides. `test_server.py` fails if those change.
+"""
+
+import logging
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Any
+
+import dagster as dg
+from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
+from dagster._core.workspace.context import WorkspaceProcessContext
+from dagster._core.workspace.load_target import ModuleTarget, PythonFileTarget
+from dagster._daemon.backfill import execute_backfill_iteration
+from dagster._daemon.controller import DagsterDaemonController, create_daemon_of_type
+from dagster._daemon.daemon import BackfillDaemon, DaemonIterator, IntervalDaemon
+from dagster_webserver.cli import host_dagster_ui_with_workspace_process_context
+
+from feed_assets.defs.partitions import PARTITIONS_NAME
+from feed_assets.stages.graph import stages
+
+# Schedules and sensors are switched on and off under this name.
+LOCATION = "feed_assets.definitions"
+_BACKFILL_TICK_S = 1
+_ALL_ASSETS_JOB = "__ASSET_JOB"
+
+
+class PromptBackfills(IntervalDaemon[Any]):
+    @classmethod
+    def daemon_type(cls) -> str:
+        return BackfillDaemon.daemon_type()
+
+    def run_iteration(self, workspace_process_context: WorkspaceProcessContext) -> DaemonIterator:
+        instance = workspace_process_context.instance
+        for backfill in instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED])):
+            if as_job := _as_job_backfill(workspace_process_context, backfill):
+                instance.update_backfill(as_job)
+        yield from execute_backfill_iteration(workspace_process_context, logging.getLogger("dagster.daemon"))
+
+
+def _as_job_backfill(process: WorkspaceProcessContext, backfill: PartitionBackfill) -> PartitionBackfill | None:
+    """A new backfill of our assets from the lineage graph, as one of a job.
+
+    Dagster would count a stage that is switched off as failed, and start nothing downstream of a channel in trouble.
+    """
+    if not backfill.is_asset_backfill:
+        return None
+    workspace = process.create_request_context()
+    data = backfill.get_asset_backfill_data(workspace.asset_graph)
+    target = data.target_subset
+    subsets = list(target.partitions_subsets_by_asset_key.values())
+    is_ours = all(key.to_user_string() in stages() for key in target.asset_keys)
+    if data.requested_runs_for_target_roots or not is_ours or not subsets or any(s != subsets[0] for s in subsets):
+        return None
+    (repository,) = workspace.get_code_location(LOCATION).get_repositories().values()
+    partition_set = next((s for s in repository.get_partition_sets() if s.job_name == _ALL_ASSETS_JOB), None)
+    if partition_set is None:
+        return None
+    picked = set(subsets[0].get_partition_keys())
+    return PartitionBackfill(
+        backfill_id=backfill.backfill_id,
+        status=backfill.status,
+        from_failure=False,
+        tags=backfill.tags,
+        backfill_timestamp=backfill.backfill_timestamp,
+        title=backfill.title,
+        description=backfill.description,
+        run_config=backfill.run_config,
+        asset_selection=sorted(target.asset_keys),
+        partition_set_origin=partition_set.get_remote_origin(),
+        partition_names=[key for key in process.instance.get_dynamic_partitions(PARTITIONS_NAME) if key in picked],
+    )
+
+
+def serve(instance: dg.DagsterInstance, port: int, definitions: Path | None) -> None:
+    """Until Ctrl-C or SIGTERM."""
+    target = (
+        PythonFileTarget(str(definitions), "defs", str(definitions.parent), LOCATION)
+        if definitions
+        else ModuleTarget(LOCATION, None, None, LOCATION)
+    )
+    with ExitStack() as stack:
+        process = stack.enter_context(
+            WorkspaceProcessContext(instance, target, dg.__version__, code_server_log_level="ERROR")
+        )
+        daemons = [
+            PromptBackfills(_BACKFILL_TICK_S)
+            if kind == PromptBackfills.daemon_type()
+            else create_daemon_of_type(kind, instance)
+            for kind in instance.get_required_daemon_types()
+        ]
+        stack.enter_context(DagsterDaemonController(process, [stack.enter_context(daemon) for daemon in daemons]))
+        host_dagster_ui_with_workspace_process_context(process, "127.0.0.1", port, "", "warning", 2000)

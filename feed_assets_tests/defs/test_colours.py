@@ -1,0 +1,86 @@
+import logging
+
+import dagster as dg
+import pytest
+
+from feed_assets.definitions import defs
+from feed_assets_tests.defs.scenes import checks_of, error_of, four_channels, options
+from feed_assets_tests.samples import BREAD_TITLES
+
+pytestmark = pytest.mark.usefixtures("embeddings", "without_waits")
+
+
+def test_one_run_gives_each_of_four_channels_its_own_result(feed, youtube, history):
+    scene = four_channels(youtube)
+    for channel in scene:
+        assert history.launch("add_source", **options(scene, channel)).success
+
+    result = history.update()
+
+    assets = ("catalogue_snapshots", "preflight_verdicts", "caption_tracks", "lancedb_index", "relevance")
+    assert {channel.name: [history.colour(asset, channel.id) for asset in assets] for channel in scene} == {
+        "Crumb & Crust": ["green", "green", "green", "green", "grey"],
+        "Nature": ["green", "red", "red", "red", "grey"],
+        "Long Ferment": ["red", "red", "red", "red", "grey"],
+        "Rye Society": ["green", "green", "red", "red", "grey"],
+    }
+    refused, cut_short, failing = error_of(result).split("\n\n")
+    assert "Nature" in refused and "NO_GO" in refused and "override_verdict" in refused
+    assert "Long Ferment" in cut_short and "30 of about 48" in cut_short
+    assert "Rye Society" in failing and "500" in failing and "retry_failures" in failing
+    # What did land is indexed, and linked across channels.
+    assert set(feed.column("select channel_id from indexed_videos where row_count > 1")) == {
+        scene.healthy.id,
+        scene.cut_short.id,
+    }
+    assert dg.AssetKey("related_videos") in {event.asset_key for event in result.get_asset_materialization_events()}
+    assert "lens" in history.shown("relevance", scene.healthy.id)["reason"]
+    assert ("relevance", "completeness") not in checks_of(result)
+    assert history.instance.get_latest_asset_check_evaluation_record(_check("relevance")) is None
+    assert scene.failing.videos[0].title in checks_of(result)["transcripts", "completeness"].description
+
+    alone = history.update(scene.healthy.id)
+    assert alone.success and all(check.passed for check in checks_of(alone).values())
+    assert history.log(alone, logging.WARNING) == ""
+    assert scene.healthy.videos[0].title in checks_of(alone)["caption_tracks", "completeness"].description
+    indexed = feed.value("select sum(row_count) from indexed_videos")
+    assert checks_of(alone)["lancedb_index", "agrees_with_duckdb"].description.startswith(f"{indexed} rows")
+    assert history.colour("caption_tracks", scene.failing.id) == "red"
+
+    checks_only = defs.resolve_job_def("update_channel").get_subset(
+        asset_selection=set(), asset_check_selection={_check("caption_tracks")}
+    )
+    (check,) = checks_only.execute_in_process(instance=history.instance).get_asset_check_evaluations()
+    assert not check.passed and "Rye Society" in check.description and "Crumb" not in check.description
+
+    youtube.intercept = lambda *_: None
+    scene.cut_short.faults.clear()
+    assert history.launch("retry_failures").success
+    assert [result.success for result in history.follow_up()] == [True, True, True]
+    assert [history.colour("lancedb_index", channel.id) for channel in scene] == ["green", "red", "green", "green"]
+
+
+def _check(asset):
+    return dg.AssetCheckKey(dg.AssetKey(asset), "completeness")
+
+
+def test_a_refused_listing_turns_a_green_channel_red_from_the_cli_too(feed, youtube, history):
+    channel = youtube.add("Crumb", BREAD_TITLES[:1])
+    feed("run", "@crumb")
+    assert [history.colour(asset, channel.id) for asset in ("lancedb_index", "assertions")] == ["green", "grey"]
+
+    youtube.is_blocking = True
+    feed("run", status=1)
+
+    assert [history.colour(asset, channel.id) for asset in ("lancedb_index", "assertions")] == ["red", "grey"]
+    assert "429" in history.shown("catalogue_snapshots", channel.id)["reason"]
+    assert [
+        run.status.value
+        for run in history.instance.get_runs(dg.RunsFilter(tags={"dagster/partition": history.keys[channel.id]}))
+    ] == ["FAILURE", "SUCCESS"]
+
+
+def test_a_bad_setting_fails_the_run_with_its_sentence(feed, archive, history):
+    history.launch("add_source", ref=str(archive))
+    feed.configure(budget={"run_usd": "lots"})
+    assert "budget.run_usd" in error_of(history.update())
