@@ -48,7 +48,8 @@ def _say_shortfalls(channel: Row) -> None:
     for codes in ({Reason.UNAVAILABLE}, {Reason.RUNNING, Reason.WORK_LEFT, Reason.REBUILDING}):
         short = [name for name, stage in channel["stages"].items() if stage["reason_code"] in codes]
         if short:
-            say(f"{channel['name']}, {short[0]}: {channel['stages'][short[0]]['reason']}")
+            stage = channel["stages"][short[0]]
+            say("\n  ".join([f"{channel['name']}, {short[0]}: {stage['reason']}", *stage["videos"]]))
 
 
 def _say_problem(subject: str, problem: Row) -> None:

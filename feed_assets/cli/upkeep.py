@@ -3,8 +3,7 @@
 import os
 import signal
 import socket
-import sys
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -48,33 +47,44 @@ def doctor(
 
 
 @app.command(cls=InWarehouse)
-def ui(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 3000) -> None:
+def ui(
+    context: typer.Context,
+    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    definitions: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="A Python file whose `defs` adds your own assets.")
+    ] = None,
+) -> None:
     """Start the Dagster UI and its daemon, on this machine only."""
-    from feed_assets.defs.launch import open_instance
-    from feed_assets.defs.partitions import sync_partitions
-    from feed_assets.engine.run import running
+    from feed_assets.store.database import is_held
 
+    _check_port(port)
+    workspace = workspace_of(context)
+    workspace.settings  # noqa: B018 - a bad setting is named before anything starts
+    sole_use = workspace.store.lock("ui")
+    if is_held(sole_use):
+        raise FeedError("This warehouse's UI is running already. Two would launch every run twice")
+    os.environ["DAGSTER_HOME"] = str(workspace.root / "dagster")
+    os.environ["FEED_WAREHOUSE"] = str(workspace.root)
+    os.environ["FEED_CONFIG"] = str(workspace.config or "")
+    os.environ["PYTHONWARNINGS"] = "ignore"
+    # A background job inherits SIGINT as ignored, and would pass that on to the runs, which are stopped with it.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+
+    from feed_assets.defs.launch import open_for_ui
+    from feed_assets.defs.server import serve
+
+    with suppress(KeyboardInterrupt), sole_use, closing(workspace.store), open_for_ui(workspace) as instance:
+        warn(f"The UI will be at http://127.0.0.1:{port}. Ctrl-C stops it.")
+        serve(instance, port, definitions and definitions.resolve())
+
+
+def _check_port(port: int) -> None:
     try:
         socket.create_server(("127.0.0.1", port)).close()
     except OSError as error:
-        raise FeedError(
-            f"Port {port} can't be used ({os.strerror(error.errno or 0)}). Choose another with --port"
-        ) from error
-    workspace = workspace_of(context)
-    workspace.settings  # noqa: B018 - a bad setting is named before anything starts
-    with closing(workspace.store), running(workspace), open_instance(workspace) as instance:
-        sync_partitions(instance, workspace)
-    places = {
-        "DAGSTER_HOME": workspace.root / "dagster",
-        "FEED_WAREHOUSE": workspace.root,
-        "FEED_CONFIG": workspace.config or "",
-    }
-    warn(f"The UI will be at http://127.0.0.1:{port}. Ctrl-C stops it.")
-    arguments = ["-m", "dagster", "dev", "-m", "feed_assets.definitions", "--host", "127.0.0.1", "--port", str(port)]
-    environment = os.environ | {name: str(place) for name, place in places.items()} | {"PYTHONWARNINGS": "ignore"}
-    # Dagster stops on SIGTERM by way of SIGINT, which a background job inherits as ignored.
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    os.execve(sys.executable, [sys.executable, *arguments, "--log-level", "warning"], environment)
+        cause = os.strerror(error.errno or 0)
+        raise FeedError(f"Port {port} can't be used ({cause}). Choose another with --port") from error
 
 
 @app.command(cls=InWarehouse, context_settings=TAKES_IDS)

@@ -4,6 +4,7 @@ import dagster as dg
 from pydantic import Field
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.progress import duration
 from feed_assets.core.values import Row
 from feed_assets.defs.metadata import channel_facts
 from feed_assets.defs.operating import operating
@@ -12,6 +13,7 @@ from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
+from feed_assets.operations.preview import preflight
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry
 from feed_assets.operations.updater import Updater
@@ -49,7 +51,7 @@ def register_source(context: dg.OpExecutionContext, config: NewSource, warehouse
 @dg.op(description="List and gate a source, and forecast its cost. It isn't added, and no transcript is bought.")
 def forecast_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
     with operating(context, warehouse) as run:
-        found, failures = verdicts.preflight(Updater(run), [config.source()])
+        found, failures = preflight(Updater(run), [config.source()])
     for verdict in found:
         context.log.info(_in_words(verdict))
     context.add_output_metadata({cost: sum(row[cost] for row in found) for cost in ("expected_usd", "forecast_usd")})
@@ -170,6 +172,10 @@ def _show_verdict(context: dg.OpExecutionContext, run: Run, channel_id: str) -> 
 def _in_words(verdict: Row) -> str:
     name = f"{verdict['name']} ({verdict['channel_id']})" if verdict["channel_id"] else verdict["name"]
     cost = f"about ${verdict['expected_usd']:.4f}, at most ${verdict['forecast_usd']:.4f}"
+    if verdict["short_listing"]:
+        cost += f", for only the videos that could be listed: {verdict['short_listing']}"
+    if verdict["most_audio_s"]:
+        cost += f". Audio to transcribe: up to {duration(verdict['most_audio_s'])}"
     return f"{name} is {verdict['verdict']}: {'; '.join(verdict['reasons'])}. Cost: {cost}"
 
 
