@@ -22,7 +22,9 @@ def run(bench: Bench) -> None:
     own = feed(folder, "run", audio)
     with Workspace(folder / "warehouse").store.published() as db:
         audio_s = db.value("select sum(duration_s) from videos")
-        texts = db.pairs("select parse_filename(media_file, true), text from transcripts join recordings using (video_id)")
+        texts = db.pairs(
+            "select parse_filename(media_file, true), text from transcripts join recordings using (video_id)"
+        )
     (folder / "own.json").write_text(json.dumps(texts))
     error_rates = {"own": _error_rate(bench, python, folder / "own.json")}
     bench.report("speech: seconds", own.seconds)

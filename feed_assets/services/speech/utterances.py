@@ -46,8 +46,8 @@ def is_loop(text: str) -> bool:
 
 
 def is_invented(no_speech_chance: float, mean_log_chance: float) -> bool:
-    """Whisper's own test: it doubts both that anyone spoke and the words that it gave."""
-    return no_speech_chance > 0.6 and mean_log_chance < -1
+    """The model doubts both that anyone spoke and the words that it gave, or the words are mere guesses."""
+    return (no_speech_chance > 0.6 and mean_log_chance < -1) or mean_log_chance < -2
 
 
 def _continues(said: Utterance, start_s: float, end_s: float) -> bool:

@@ -22,7 +22,8 @@ _PAUSE_FRAMES = 9
 _STARTS_SPEECH, _ENDS_SPEECH = 0.4, 0.25
 # What is kept on each side of speech, so that no word loses its edge.
 _MARGIN_FRAMES = 6
-_FEWEST_SPEECH_FRAMES = 5
+_PLAINLY_SPEECH = 0.8
+_FEWEST_PLAIN_FRAMES, _FEWEST_LIKELY_FRAMES = 3, int(3 / FRAME_S)
 
 
 class _Frame(NamedTuple):
@@ -148,4 +149,8 @@ def _window(frames: list[_Frame]) -> Window:
 
 
 def _holds_speech(window: Window) -> bool:
-    return int(np.count_nonzero(window.speech_chances >= _STARTS_SPEECH)) >= _FEWEST_SPEECH_FRAMES
+    """Music can pass for speech for a moment, but seldom plainly or for long."""
+    plain_count, likely_count = (
+        np.count_nonzero(window.speech_chances >= c) for c in (_PLAINLY_SPEECH, _STARTS_SPEECH)
+    )
+    return bool(plain_count >= _FEWEST_PLAIN_FRAMES or likely_count >= _FEWEST_LIKELY_FRAMES)
