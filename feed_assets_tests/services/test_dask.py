@@ -6,8 +6,10 @@ import time
 import pytest
 from distributed import Client
 
+from feed_assets.engine.workspace import Workspace
 from feed_assets.store.lance import LanceIndex
 from feed_assets_tests.samples import write_video
+from feed_assets_tests.spoken import write_recording
 
 
 def free_port():
@@ -56,3 +58,18 @@ def test_a_cluster_that_loses_a_worker_gives_what_local_threads_do(feed, tmp_pat
     assert process.wait() == 0, process.stdout.read()
     assert len(client.nthreads()) == 1
     assert LanceIndex(feed.root).open().to_arrow() == LanceIndex(tmp_path / "local").open().to_arrow()
+
+
+def test_a_cluster_hears_what_local_threads_do(feed, tmp_path, cluster, embeddings):
+    client, _ = cluster
+    for name in ("glacier", "violin"):
+        write_recording(tmp_path / "talks" / f"{name}.mp3", 3, name)
+    feed("run", "talks", "--warehouse", "local")
+    feed.configure(speech={"dask_scheduler": client.scheduler.address})
+
+    feed("run", "talks")
+
+    assert sum(client.run(lambda dask_worker: dask_worker.state.executed_count).values()) == 2
+    segments = "from speech_segments order by all"
+    with Workspace(tmp_path / "local").store.published() as db:
+        assert feed.rows(segments) == db.connection.execute(segments).fetchall() != []

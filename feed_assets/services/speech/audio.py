@@ -15,6 +15,8 @@ LONGEST_HOURS = 24
 _FORMATS = "aac,ac3,aiff,amr,asf,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,ogg,w64,wav"
 # These need not state a length, and FFmpeg then guesses one from the size of the file.
 _BARE_STREAMS = ("aac", "ac3", "amr", "mp3")
+# A WAV file that was written to a pipe states at least this size, whatever it holds.
+_STREAMED_WAV_BYTES = 0x7F00_0000
 _LONGEST_UNFILLED_GAP_S = 0.25
 # Files that were joined, as around adverts, lose a packet at each joint. More than this is damage.
 _LOST_S, _LOST_SHARE = 2.0, 0.01
@@ -32,6 +34,8 @@ def stated_length_s(path: Path) -> float | None:
 def read_samples(path: Path) -> Iterator[np.ndarray]:
     """Mono 16-bit samples from the first second to the last, in blocks of any size."""
     with _opened(path) as container:
+        if container.format.name == "wav":
+            _check_wav_size(path)
         reader = _Reader(container)
         for _, frames in groupby(reader.frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
             yield from _resampled(frames)
@@ -112,6 +116,15 @@ class _Reader:
 
 def _stated_length_s(container: InputContainer) -> float | None:
     return container.duration / av.time_base if container.duration else None
+
+
+def _check_wav_size(path: Path) -> None:
+    """FFmpeg takes a WAV file to end wherever its bytes do."""
+    with path.open("rb") as file:
+        header = file.read(8)
+    stated, size = int.from_bytes(header[4:], "little"), path.stat().st_size
+    if header.startswith(b"RIFF") and size * (1 + _LOST_SHARE) < stated < _STREAMED_WAV_BYTES:
+        raise BrokenRecording(f"is cut short: it has {size} of its {stated} bytes")
 
 
 def _check_length(length_s: float) -> None:

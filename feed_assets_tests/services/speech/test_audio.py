@@ -45,7 +45,7 @@ def test_a_gap_in_the_sound_track_moves_no_later_word(tmp_path):
     assert first_sound_s(read(tmp_path / "call.mkv")[10 * RATE :]) == pytest.approx(10, abs=0.3)
 
 
-@pytest.mark.parametrize("suffix", [".mp3", ".m4a", ".flac", ".webm"])
+@pytest.mark.parametrize("suffix", [".mp3", ".m4a", ".flac", ".webm", ".wav"])
 def test_half_a_file_is_not_taken_for_the_whole(tmp_path, suffix):
     path = tmp_path / f"talk{suffix}"
     write_recording(path, music(20))

@@ -115,8 +115,10 @@ def test_a_kill_loses_only_the_piece_under_way(feed, talks):
         time.sleep(0.2)
     process.kill()
     process.communicate()
-    feed("run", talks)
+    resumed = feed.start("run", talks)
+    output, _ = resumed.communicate()
 
+    assert resumed.returncode == 0, output
     assert len(pieces()) > len(before)
     assert pieces()[: len(before)] == before
     assert feed.value("select text from transcripts").count("lighthouse") == 4
