@@ -19,8 +19,9 @@ _ENCODED_FRAME_S = 0.02
 # Up to this width, averaging the encoded frames in pairs was measured to save a third of the decoding, at little
 # cost in words. Whoever picks a larger model wants every word.
 _WIDEST_POOLED = 512
-# The decoder keeps keys and values for each frame of each window in a batch.
-_BATCH_BYTES = 400e6
+# The decoder keeps keys and values for each frame of each window, so large models and many threads get small batches.
+_BATCH_BYTES = 450e6
+_WINDOWS_AT_ONCE, _SMALLEST_SHARE = 16, 4
 # English is far from filling the decoder in 30 seconds, so its loops can be cut short. Other scripts come close.
 _MOST_ENGLISH_TOKENS, _MOST_TOKENS = 200, 440
 _loading = threading.Lock()
@@ -48,7 +49,8 @@ class Whisper:
         self._bands = sizes["num_mel_bins"]
         self._pooling = 2 if sizes["d_model"] <= _WIDEST_POOLED else 1
         window_bytes = 8 * sizes["decoder_layers"] * sizes["d_model"] * sizes["max_source_positions"] / self._pooling
-        self.batch_size = max(1, int(_BATCH_BYTES / window_bytes))
+        share = max(_SMALLEST_SHARE, _WINDOWS_AT_ONCE // threads)
+        self.batch_size = max(1, min(share, int(_BATCH_BYTES / window_bytes)))
 
     def encode(self, samples: np.ndarray) -> np.ndarray:
         frames = self._encoder.run(None, {"mel": log_mel(samples, self._bands)[None]})[0][0]
