@@ -11,6 +11,7 @@ from feed_assets.engine.stage import Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.updater import Updater
 from feed_assets.sources.registry import Source, as_if_run, channels_of, drop_missing, register, registered
+from feed_assets.sources.youtube.backlog import expected_seconds
 from feed_assets.stages.gate.decision import decide, verdict_columns
 from feed_assets.stages.gate.forecast import forecast, forecast_columns
 from feed_assets.stages.graph import stages
@@ -85,4 +86,5 @@ def _verdict_on(run: Run, previewed: Sequence[Source], channel_id: str) -> Row:
 def _outlook(run: Run, db: Session, channel_id: str) -> Row:
     """The money and the time."""
     costs = forecast(run.workspace, stages().values(), channel_id) if channel_id else {}
-    return forecast_columns(costs) | outlook(db, run.settings, channel_id).columns()
+    fetching = {"fetching_s": round(expected_seconds(run.workspace, [channel_id]))}
+    return forecast_columns(costs) | fetching | outlook(db, run.settings, channel_id).columns()
