@@ -41,7 +41,8 @@ class Connector(Protocol):
         """Observe each video's captions."""
 
     def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:
-        """A file with the video's sound, or else a SourceFault. A download goes in `folder`, which the caller empties.
+        """A file with the video's sound, or else SourceFault or NotYet. A download goes in `folder`, which the caller
+        empties.
 
         The item's row has `video_id`, `channel_id`, `url`, `media_url` and, for a local file, `media_file`.
         """

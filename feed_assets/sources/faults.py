@@ -1,6 +1,7 @@
 """Why a request to a live source gave nothing. The kinds differ in what should happen next."""
 
 from feed_assets.core.faults import FaultKind
+from feed_assets.engine.stage import Wait
 
 
 class SourceFault(Exception):
@@ -11,6 +12,14 @@ class SourceFault(Exception):
 
     def __str__(self) -> str:
         return self.detail
+
+
+class NotYet(Exception):
+    """The source's allowance is used up. The caller yields `wait` to the engine, and then asks again."""
+
+    def __init__(self, wait: Wait) -> None:
+        super().__init__(wait)
+        self.wait = wait
 
 
 def kind_of_status(status: int) -> FaultKind:

@@ -5,7 +5,8 @@ from pathlib import Path
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
-from feed_assets.sources.faults import SourceFault
+from feed_assets.engine.stage import Wait
+from feed_assets.sources.faults import NotYet, SourceFault
 from feed_assets.sources.youtube.pace import Allowance
 from feed_assets.sources.youtube.references import watch_url
 from feed_assets.sources.youtube.session import Downloaders
@@ -35,7 +36,9 @@ class AudioDownloads:
 
     def _download(self, video_id: str, path: Path) -> Path:
         allowance = Allowance(self._run.workspace)
-        with allowance.visiting(allowance.take_when_free()), self._run.shared(Downloaders).borrow() as downloader:
+        if isinstance(ticket := allowance.take(), Wait):
+            raise NotYet(ticket)
+        with allowance.visiting(ticket), self._run.shared(Downloaders).borrow() as downloader:
             info = downloader.extract_info(watch_url(video_id), download=False, process=False, ie_key="Youtube")
             offered = [form for form in info.get("formats") or () if _is_plain_sound(form)]
             if not offered:

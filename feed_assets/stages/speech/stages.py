@@ -3,7 +3,7 @@ from pathlib import Path
 
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome, Stage, State, ids
+from feed_assets.engine.stage import Item, Outcome, Stage, State, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.speech import downloads
 from feed_assets.stages.scope import PREFLIGHT
@@ -65,7 +65,7 @@ class SpeechTracks(Stage):
         """All of them, newest first."""
         return sorted(items, key=lambda item: (item.attempts, -_published_s(item)))
 
-    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
         with run.store.transaction() as db:
             captioned = videos_with_words(db, ids(items))
             serving = db.rows(f"from ({serving_tracks(run.settings)}) where {one_of('video_id', ids(items))}")

@@ -1,7 +1,9 @@
 """One batch of recordings, from fetching their sound to storing their tracks."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Generator, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 
 from tqdm import tqdm
 
@@ -9,19 +11,19 @@ from feed_assets.core.errors import Halt
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.progress import progress_bar
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome
+from feed_assets.engine.stage import Item, Outcome, Wait
 from feed_assets.services.speech import downloads
 from feed_assets.services.speech.audio import BrokenRecording
 from feed_assets.services.speech.transcriber import Transcriber, Transcription, transcriber
 from feed_assets.sources import retries
 from feed_assets.sources.connectors import connector_of
-from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.faults import NotYet, SourceFault
 from feed_assets.stages.speech.tracks import outcome_of_track, store_track
 
 _MOST_REJECTED_IN_A_ROW = 3
 
 
-def transcribe(run: Run, stage: str, items: Sequence[Item]) -> Iterator[Outcome]:
+def transcribe(run: Run, stage: str, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
     minutes = round(sum(item.row["duration_s"] or 0 for item in items) / 60)
     with progress_bar("transcribing", minutes or None, "minutes of audio") as bar:
         batch = _Batch(run, items, bar)
@@ -36,11 +38,10 @@ class _Batch:
         self._reached_s: dict[str, float] = {}
         self._rejected_in_a_row = 0
 
-    def outcomes(self, workers: Transcriber) -> Iterator[Outcome]:
+    def outcomes(self, workers: Transcriber) -> Iterator[Outcome | Wait]:
         for item in self._items.values():
-            fetch = partial(connector_of(item.row["platform"]).fetch_audio, self._run, item)
             try:
-                path = downloads.downloaded(self._run.store, item.item_id, fetch)
+                path = yield from self._downloaded(item, workers)
             except SourceFault as fault:
                 yield retries.outcome_of(item, fault)
                 continue
@@ -49,6 +50,17 @@ class _Batch:
                 raise
             yield from map(self._concluded, workers.add(item.item_id, item.channel_id or "", path))
         yield from map(self._concluded, workers.drain())
+
+    def _downloaded(self, item: Item, workers: Transcriber) -> Generator[Outcome | Wait, None, Path]:
+        fetch = partial(connector_of(item.row["platform"]).fetch_audio, self._run, item)
+        while True:
+            try:
+                return downloads.downloaded(self._run.store, item.item_id, fetch)
+            except NotYet as refusal:
+                wait = refusal.wait
+            started = time.monotonic()
+            yield from map(self._concluded, workers.drain())
+            yield wait._replace(seconds=wait.seconds - (time.monotonic() - started))
 
     def note_progress(self, video_id: str, reached_s: float) -> None:
         self._reached_s[video_id] = max(reached_s, self._reached_s.get(video_id, 0))

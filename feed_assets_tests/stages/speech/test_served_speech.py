@@ -142,6 +142,16 @@ def test_youtube_audio_is_fetched_only_on_request_and_only_without_captions(feed
     assert kept_audio(feed) == []
 
 
+def test_youtube_audio_counts_against_the_hourly_allowance(feed, youtube, channel, transcription):
+    youtube.allowance, youtube.hour_s = 2, 4
+    feed.configure(transcripts={"providers": ["yt-dlp", "speech"]}, youtube={"videos_per_hour": 2, "hour_s": 4})
+
+    feed(*RUN)
+
+    assert (youtube.refused_count, len(youtube.asked("player")), len(downloads(youtube))) == (0, 5, 2)
+    assert feed.status("transcripts")[0] == "complete"
+
+
 def test_the_gate_comes_before_any_download_or_payment(feed, youtube, channel, transcription):
     feed.configure(transcripts={"providers": ["speech"]})
 
