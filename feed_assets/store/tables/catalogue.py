@@ -36,7 +36,7 @@ CATALOGUE_SNAPSHOTS = Table(
         Column("video_count", "BIGINT", "Distinct videos listed"),
         Column("stated_count", "BIGINT", "How many the source says there are; null if it doesn't"),
         Column("page_count", "BIGINT", "Pages read from a live source"),
-        Column("ended_by", "VARCHAR", "Why a live listing ended; docs/rounds.md lists the values"),
+        Column("ended_by", "VARCHAR", "Why a live listing ended; docs/youtube.md lists the values"),
         Column("is_true_top_n", "BOOLEAN", "With top_n: the channel's true top, not just the top of what was seen"),
         BUDGET_ID,
         RUN_ID,
