@@ -80,10 +80,11 @@ def _cues(pieces: list[str], is_unpadded: bool) -> Iterator[Cue]:
 
 
 def _seconds(time: str, is_unpadded: bool) -> float:
-    whole, _, fraction = time.replace(",", ".").partition(".")
-    hours, minutes, seconds = f"0:0:{whole}".split(":")[-3:]
-    fraction = fraction.zfill(3) if is_unpadded else fraction
-    return round(int(hours) * 3600 + int(minutes) * 60 + float(f"{seconds}.{fraction}"), 3)
+    hours, minutes, seconds = f"0:0:{time}".replace(",", ".").split(":")[-3:]
+    if is_unpadded:
+        whole, _, milliseconds = seconds.partition(".")
+        seconds = f"{whole}.{milliseconds.zfill(3)}"
+    return round(int(hours) * 3600 + int(minutes) * 60 + float(seconds), 3)
 
 
 def _cue(start_s: float, end_s: float, body: str, speaker: str | None) -> Cue:
@@ -98,7 +99,7 @@ def _cue(start_s: float, end_s: float, body: str, speaker: str | None) -> Cue:
         body = "".join(runs)
         length = len(body.rstrip())
         style_changes = tuple(place for place in accumulate(map(len, runs)) if 0 < place < length)
-    lines = [line.strip() for line in body.split("\n")]
+    lines = list(map(str.strip, body.split("\n")))
     return Cue(start_s, end_s, list(filter(None, lines)), speaker, not lines[0], word_time_count > 0, style_changes)
 
 

@@ -10,8 +10,8 @@ from typing import Any
 from feed_assets.core.errors import FeedError
 from feed_assets.core.sanitize import sanitized
 from feed_assets.sources.captions.cues import is_cues, read_cues
-from feed_assets.sources.captions.json_cues import parse_json, parse_table, read_json
-from feed_assets.sources.captions.markdown import read_page
+from feed_assets.sources.captions.json_documents import parse_json, parse_table, read_json
+from feed_assets.sources.captions.markdown import read_markdown
 from feed_assets.sources.captions.prose import read_prose
 from feed_assets.sources.captions.segment import Captions, Segment, tidy
 from feed_assets.sources.captions.speakers import with_speakers
@@ -36,7 +36,7 @@ def _read_any_text(text: str) -> Captions:
         return read_json(parse_json(text))
     if _PYTHON_START.match(text):
         return read_json(sanitized(ast.literal_eval(text.strip())))
-    return read_page(text) if re.match(r"---\n[\w-]+:", text) else read_prose(text)
+    return read_markdown(text) if re.match(r"---\n[\w-]+:", text) else read_prose(text)
 
 
 def _read_table(text: str) -> Captions:
@@ -53,12 +53,11 @@ READERS: dict[str, Callable[[Any], Captions]] = {
     "json3": read_json3,
     **dict.fromkeys(["json", "jsonl"], lambda text: read_json(parse_json(text))),
     **dict.fromkeys(["csv", "tsv"], _read_table),
-    **dict.fromkeys(["md", "markdown"], read_page),
+    **dict.fromkeys(["md", "markdown"], read_markdown),
     **dict.fromkeys(["html", "htm"], read_web_page),
     **dict.fromkeys(["txt", "text"], _read_any_text),
     "cues": read_json,
 }
-FILE_FORMATS = frozenset({"vtt", "srt", "json3", "md", "ass", "ssa", "ttml"})
 
 
 def read_captions(format_name: str, content: Any) -> Captions:

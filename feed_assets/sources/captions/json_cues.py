@@ -3,37 +3,25 @@
 They differ in their keys and units more than in their shape, so each is looked up under all of its known names.
 """
 
-import csv
-import io
-import json
 import re
-from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import Any
 
 from feed_assets.core.errors import FeedError
-from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row, parse_seconds
 from feed_assets.sources.captions.cues import without_tags
 from feed_assets.sources.captions.repeats import unrolled_words
 from feed_assets.sources.captions.segment import Captions, Segment, tidy, without_overlap
-from feed_assets.sources.captions.timed_text import read_events
 
-# Where the list may be, with sentences before single words.
-_LIST_KEYS = """segments utterances audiosegments speakers chunks transcription transcript snippets captions cues
-    subtitles sentences phrases paragraphs lines entries body content data searchresult results result
-    channels alternatives words wordsegments items""".split()
-_TEXT_KEYS = """text body texts utf8 transcript sentence content punctuatedword word caption subtitle snippet line
+TEXT_KEYS = """text body texts utf8 transcript sentence content punctuatedword word caption subtitle snippet line
     value""".split()
-_START_KEYS = """startms starttimems tstartms offsetms offsetmilliseconds start starttime startseconds startsec
+START_KEYS = """startms starttimems tstartms offsetms offsetmilliseconds start starttime startseconds startsec
     starttimeseconds starts offset offsets from begin timestamp timestamps time ts seconds timecode""".split()
 _END_KEYS = "endms endtimems end endtime endseconds endsec ends to stop endts".split()
 _LENGTH_KEYS = "durationms ddurationms durationmilliseconds duration dur durationseconds".split()
 _SPEAKER_KEYS = "speakername speaker speakerlabel speakerid name".split()
-_DEEPEST = 6
 # Speech takes about 0.07 s a character. Times a hundred times slower than that are milliseconds.
 _SLOWEST_S_PER_CHARACTER = 7
 _LONGEST_S = 7 * 24 * 3600
@@ -50,111 +38,24 @@ def plain_keys(row: dict[Any, Any]) -> Row:
     return {plain_key(str(key)): value for key, value in row.items() if value is not None and value != ""}
 
 
-def parse_json(text: str) -> Any:
-    """One document, or JSON lines as a list."""
-    try:
-        return sanitized(json.loads(text))
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise
-    return sanitized([json.loads(line) for line in text.split("\n") if line.strip()])
-
-
-def parse_table(text: str) -> list[Row]:
-    """The rows of a CSV or TSV file, from the line that names a time and a text. Without that line there are none."""
-    lines = text.split("\n", 10)
-    for number, line in enumerate(lines[:10]):
-        for delimiter in "\t,;":
-            names = {plain_key(name) for name in line[:1000].split(delimiter)}
-            if not names.isdisjoint(_TEXT_KEYS) and not names.isdisjoint(_START_KEYS):
-                table = io.StringIO("\n".join(lines[number:]))
-                # Whisper's TSV doesn't quote, and its speech may open with a quotation mark.
-                quoting = csv.QUOTE_NONE if line == "start\tend\ttext" else csv.QUOTE_MINIMAL
-                try:
-                    return list(csv.DictReader(table, delimiter=delimiter, quoting=quoting))  # type: ignore[call-overload]
-                except csv.Error as error:
-                    raise FeedError(f"not a valid table: {error}") from error
-    return []
-
-
 def is_cue_list(value: Any) -> bool:
     if not isinstance(value, list):
         return False
     return any(isinstance(cue, dict) and _text(plain_keys(cue)) for cue in value[:50])
 
 
-def find_cues(value: Any, depth: int = 0) -> list[Any] | None:
-    """The list of cues in a document, preferring one with times."""
-    if depth > _DEEPEST:
-        return None
-    if is_cue_list(value) and _has_times(value):
-        return value
-    nested: Iterable[Any] = []
-    if isinstance(value, list):
-        nested = value if len(value) == 1 else []
-    elif isinstance(value, dict):
-        fields = plain_keys(value)
-        if isinstance(turns := fields.get("monologues"), list):
-            return _words_of(turns) or None
-        nested = fields.values() if len(fields) == 1 else [fields[key] for key in _LIST_KEYS if key in fields]
-    found = [cues for inner in nested if (cues := find_cues(inner, depth + 1))]
-    if is_cue_list(value):
-        found.append(value)
-    return next((cues for cues in found if _has_times(cues)), found[0] if found else None)
-
-
-def _words_of(turns: list[Any]) -> list[Row]:
-    """Rev lists each speaker's words under the speaker."""
-    return [
-        word | {"speaker": turn.get("speaker_name", turn.get("speaker"))}
-        for turn in turns
-        if isinstance(turn, dict) and isinstance(turn.get("elements"), list)
-        for word in turn["elements"]
-        if isinstance(word, dict)
-    ]
-
-
-def read_json(document: Any) -> Captions:
-    """Raises `FeedError` if it holds no transcript in a shape that is known."""
-    fields = plain_keys(document) if isinstance(document, dict) else {}
-    if isinstance(fields.get("events"), list):
-        return read_events(fields["events"])
-    if (cues := find_cues(document)) is not None:
-        captions = _read_cue_list(cues)
-    elif isinstance(document, list) and all(isinstance(line, str) for line in document):
-        captions = Captions([Segment(None, None, line) for line in document])
-    elif isinstance(whole := _first(fields, ["transcript", "transcription", "text"]), str):
-        captions = Captions([Segment(None, None, line) for line in whole.split("\n")], is_bare_prose=True)
-    elif any(fields.get(key) == [] for key in ("segments", "transcript", "transcription", "chunks")):
-        captions = Captions([])
-    else:
-        raise FeedError("the transcript is in a shape that can't be read: no list of cues with a `text` was found")
-    is_recognized = "text" in fields and "segments" in fields
-    return replace(captions, stated=_stated(document), looks_generated=captions.looks_generated or is_recognized)
-
-
-def _stated(document: Any) -> Row:
-    if not isinstance(document, dict):
-        return {}
-    return {
-        key: value
-        for key, value in document.items()
-        if isinstance(value, str | int | float) and plain_key(key) not in (*_TEXT_KEYS, "transcription")
-    }
-
-
-def _first(fields: Row, keys: list[str]) -> Any:
+def first_of(fields: Row, keys: list[str]) -> Any:
     return next((fields[key] for key in keys if key in fields), None)
 
 
-def _has_times(cues: list[Any]) -> bool:
+def has_times(cues: list[Any]) -> bool:
     return any(_times(plain_keys(cue))[0] is not None for cue in cues[:50] if isinstance(cue, dict))
 
 
 def _text(cue: Row) -> str:
-    said = _first(cue, _TEXT_KEYS)
+    said = first_of(cue, TEXT_KEYS)
     if isinstance(guesses := cue.get("alternatives"), list) and guesses and isinstance(guesses[0], dict):
-        said = _first(guesses[0], ["content", "transcript"])
+        said = first_of(guesses[0], ["content", "transcript"])
     elif isinstance(said, dict):
         said = said.get("text")
     if isinstance(said, list) and all(isinstance(line, str) for line in said):
@@ -171,9 +72,9 @@ def _number(value: Any) -> float | None:
 
 def _times(cue: Row) -> tuple[float | None, float | None]:
     """In the cue's own unit."""
-    start, end = _first(cue, _START_KEYS), _first(cue, _END_KEYS)
+    start, end = first_of(cue, START_KEYS), first_of(cue, _END_KEYS)
     if isinstance(start, dict):
-        start, end = _first(start, ["from", "start"]), _first(start, ["to", "end"])
+        start, end = first_of(start, ["from", "start"]), first_of(start, ["to", "end"])
     elif isinstance(start, list) and len(start) == 2:
         start, end = start
     elif isinstance(start, str) and "-" in start[1:] and start.count("-") <= 2 and ":" in start[:6]:
@@ -181,13 +82,13 @@ def _times(cue: Row) -> tuple[float | None, float | None]:
     began, ended = _number(start), _number(end)
     if began is None:
         return None, None
-    if length := _number(_first(cue, _LENGTH_KEYS)):
+    if length := _number(first_of(cue, _LENGTH_KEYS)):
         ended = began + length
     return began, max(began, ended) if ended else None
 
 
 def _speaker(cue: Row) -> str | None:
-    speaker = _first(cue, _SPEAKER_KEYS)
+    speaker = first_of(cue, _SPEAKER_KEYS)
     if isinstance(speaker, dict):
         speaker = speaker.get("name")
     if not isinstance(speaker, str | int):
@@ -196,7 +97,7 @@ def _speaker(cue: Row) -> str | None:
     return f"Speaker {name}" if name.isdigit() or (len(name) == 1 and name.isascii()) else name or None
 
 
-def _read_cue_list(listed: list[Any]) -> Captions:
+def read_cue_list(listed: list[Any]) -> Captions:
     cues = [plain_keys(cue) if isinstance(cue, dict) else {"text": cue} for cue in listed]
     if len({str(cue["videoid"]) for cue in cues if "videoid" in cue}) > 1:
         raise FeedError("the cues are of several videos; keep each video's in a file or a row of its own")
@@ -204,7 +105,7 @@ def _read_cue_list(listed: list[Any]) -> Captions:
     segments = [Segment(*_times(cue), without_tags(_text(cue)).strip(), _speaker(cue)) for cue in spoken]
     if any(segment.start_s is not None for segment in segments):
         for cue, segment in zip(spoken, segments, strict=True):
-            if segment.start_s is None and re.search(r"\d", start := str(_first(cue, _START_KEYS))):
+            if segment.start_s is None and re.search(r"\d", start := str(first_of(cue, START_KEYS))):
                 raise FeedError(f"the cue time {start[:60]!r} can't be read")
     if spoken and _is_in_milliseconds(spoken[0], segments):
         segments = [
@@ -218,7 +119,7 @@ def _read_cue_list(listed: list[Any]) -> Captions:
 
 
 def _is_in_milliseconds(first: Row, segments: list[Segment]) -> bool:
-    start_key = next((key for key in _START_KEYS if key in first), "")
+    start_key = next((key for key in START_KEYS if key in first), "")
     if start_key.endswith(("ms", "milliseconds", "offsets")) or "texts" in first:
         return True
     if re.search("[:;s]", str(first.get(start_key))):

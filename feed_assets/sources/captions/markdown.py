@@ -10,7 +10,7 @@ from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row
 from feed_assets.sources.captions.cues import is_cues, read_cues
 from feed_assets.sources.captions.prose import read_prose
-from feed_assets.sources.captions.segment import Captions, Segment
+from feed_assets.sources.captions.segment import Captions
 
 _FRONT_MATTER = re.compile(r"\A\s*+---[ \t]*+\n(.*?)^(?:---|\.\.\.)[ \t]*+$", re.DOTALL | re.MULTILINE)
 _TOML_FRONT_MATTER = re.compile(r"\A\s*+\+\+\+[ \t]*+\n(.*?)^\+\+\+[ \t]*+$", re.DOTALL | re.MULTILINE)
@@ -30,11 +30,7 @@ def split_front_matter(text: str) -> tuple[Row | None, str]:
     return values, text[match.end() :]
 
 
-def read_markdown(text: str) -> list[Segment]:
-    return read_page(text).segments
-
-
-def read_page(text: str) -> Captions:
+def read_markdown(text: str) -> Captions:
     stated: Row = {}
     if status := _STATUS_LINE.match(text):
         stated, text = {"ingest-status": status[1].strip()}, text[status.end() :]

@@ -8,7 +8,8 @@ from typing import Any
 from feed_assets.core.errors import FeedError
 from feed_assets.sources.captions.embedded import holds_speech
 from feed_assets.sources.captions.formats import READERS, read_captions
-from feed_assets.sources.captions.json_cues import find_cues, parse_json, parse_table, plain_keys
+from feed_assets.sources.captions.json_cues import plain_keys
+from feed_assets.sources.captions.json_documents import find_cues, parse_json, parse_table
 from feed_assets.sources.captions.segment import Captions
 from feed_assets.sources.captions.timed_text import is_timed_xml
 
@@ -21,7 +22,6 @@ class NotTranscript(StrEnum):
     """Why a file is passed over."""
 
     PROJECT_FILE = "project_file"
-    OWN_PAGE = "own_page"
     NOTES = "notes"
     NO_SPEECH = "no_speech"
     OTHER_DATA = "other_data"
@@ -33,7 +33,6 @@ class NotTranscript(StrEnum):
 
 _SENTENCES = {
     NotTranscript.PROJECT_FILE: "it is a README, a licence, an index or the like",
-    NotTranscript.OWN_PAGE: "Feed Assets wrote it; to have it read as a transcript, remove its checksum line",
     NotTranscript.NOTES: "it looks like notes; if it is a transcript, put a line `Transcript` above the speech",
     NotTranscript.NO_SPEECH: "it holds no speech",
     NotTranscript.OTHER_DATA: "it holds no transcript in a known shape",
@@ -54,7 +53,6 @@ _LICENCE = re.compile(
     r"Permission is hereby granted|Redistribution and use in source|GENERAL PUBLIC LICENSE|Apache License\s+Version"
     r"|Mozilla Public License Version|Creative Commons (?:Corporation|Legal Code)|free and unencumbered software"
 )
-_OWN_PAGE = re.compile(r"---\r?\nchecksum: sha256-")
 # All that a speech service's shortest reply holds.
 _REPLY_KEYS = frozenset({"text", "language", "duration", "task", "usage", "logprobs", "segments", "words", "xgroq"})
 _WORD = re.compile(r"[^\W\d_][^\s\d_/\\=<>{}@#|]*")
@@ -75,8 +73,6 @@ def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
         return read_captions(suffix, text)
     if suffix in ("json", "jsonl", "csv", "tsv", "xml"):
         return _recognize_data(suffix, text)
-    if _OWN_PAGE.match(text):
-        return NotTranscript.OWN_PAGE
     is_project_file = bool(_PROJECT_NAME.fullmatch(path.stem))
     try:
         captions = read_captions(suffix, text) if text.strip() else Captions([])

@@ -59,6 +59,8 @@ def unrolled_words(segments: list[Segment]) -> tuple[list[Segment], bool]:
 
 def _without_copies(cues: list[Cue]) -> list[Cue]:
     """Styled captions draw a line once for each layer, and streams repeat a cue at each join."""
+    if len({cue.start_s for cue in cues}) == len(cues):
+        return cues
     firsts: dict[tuple[object, ...], Cue] = {}
     for cue in cues:
         firsts.setdefault((cue.start_s, cue.end_s, cue.speaker, *cue.lines), cue)
@@ -114,8 +116,10 @@ def _is_too_brief(cue: Cue) -> bool:
 
 def _overlap(shown: list[str], following: list[str], most: int) -> int:
     """How many of the last lines or words shown come first in what follows."""
-    counts = range(min(len(shown), len(following), most), 0, -1)
-    return next((count for count in counts if shown[-count] == following[0] and shown[-count:] == following[:count]), 0)
+    for count in range(min(len(shown), len(following), most), 0, -1):
+        if shown[-count] == following[0] and shown[-count:] == following[:count]:
+            return count
+    return 0
 
 
 def _lines_roll(cues: list[Cue]) -> bool:

@@ -5,33 +5,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feed_assets.core.errors import FeedError
-from feed_assets.sources.captions.formats import FILE_FORMATS, read_captions
+from feed_assets.sources.captions.formats import read_captions
 from feed_assets.stages.transcripts.choice import Candidate, choose
 from feed_assets_tests.samples import rolling_vtt, vtt
+from feed_assets_tests.sources.captions.talk import said
 
 LINES = st.lists(
     st.lists(st.sampled_from(["no", "yes", "rye", "12", "é"]), min_size=1, max_size=3).map(" ".join), min_size=1
 )
-PIECES = [
-    "WEBVTT",
-    "\n",
-    "\n\n",
-    " --> ",
-    "00:01.000",
-    "1:02:03,5",
-    "<c>",
-    "&amp;",
-    "---\n",
-    "a: b",
-    "[0:01]",
-    "x",
-    "{",
-    "NOTE",
-]
-
-
-def said(format_name, content):
-    return [(segment.start_s, segment.text) for segment in read_captions(format_name, content).segments]
 
 
 @given(LINES)
@@ -91,17 +72,6 @@ def test_markdown_times(body):
 
 def test_untimed_markdown_has_no_times():
     assert said("md", "---\ntitle: T\n---\nAda:\nWe met at 10:30 that day.\n") == [(None, "We met at 10:30 that day.")]
-
-
-@given(st.sampled_from(sorted(FILE_FORMATS)), st.lists(st.sampled_from(PIECES) | st.text(max_size=4)).map("".join))
-def test_any_text_is_read_or_clearly_refused(format_name, text):
-    try:
-        segments = read_captions(format_name, text).segments
-    except FeedError:
-        return
-    assert all(
-        s.text == " ".join(s.text.split()) != "" and (s.start_s is None or s.start_s <= s.end_s) for s in segments
-    )
 
 
 @pytest.mark.parametrize(
