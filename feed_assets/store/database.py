@@ -11,8 +11,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from urllib.parse import quote
+from uuid import uuid4
 
 import duckdb
 from filelock import FileLock, Timeout
@@ -211,8 +212,10 @@ class Store:
             if not schema.is_current(db):
                 path = literal(os.fspath(self._migrated_copy()))
                 connection.execute(f"use memory; detach feed; attach {path} as feed (read_only); use feed")
+            # Queries may always reach the folder that DuckDB spills into, so it is one that holds nothing else.
+            spill_folder = literal(os.fspath(Path(gettempdir(), f"feed-{uuid4().hex}")))
             connection.execute(
-                "set timezone = 'UTC'; set enable_progress_bar = false; "
+                f"set timezone = 'UTC'; set enable_progress_bar = false; set temp_directory = {spill_folder}; "
                 "set enable_external_access = false; set lock_configuration = true"
             )
             yield db

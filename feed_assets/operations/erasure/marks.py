@@ -1,15 +1,26 @@
 """Leaving the marks by which later runs know what was erased, and taking its files' names out of `source_files`."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from feed_assets.operations.erasure.mentions import Mentions
 from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.captions.segment import Segment
+from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
 from feed_assets.sources.files.file_names import split_name, title_key, title_keys
 from feed_assets.sources.files.identity import is_made_up
 from feed_assets.sources.files.known_files import is_nameless, nameless_path
 from feed_assets.sources.files.outcomes import PassedOver, passed_over
-from feed_assets.sources.files.tombstones import Mark, Tombstones, add_marks, folder_mark, name_mark, place_mark
+from feed_assets.sources.files.tombstones import (
+    Mark,
+    Tombstones,
+    add_marks,
+    entry_mark,
+    folder_mark,
+    name_mark,
+    place_mark,
+    unlisted_mark,
+)
 from feed_assets.sources.files.words import stored_words, words_hash
 from feed_assets.store.session import Session, one_of, under
 from feed_assets.store.tables.progress import FAILURES
@@ -22,16 +33,24 @@ def leave_marks(db: Session, target: Target, mentions: Mentions) -> None:
     mistaken = db.column(f"select other_id from video_aliases where {these} and not is_stated")
     marks = {i: Mark.VIDEO for i in target.video_ids if i not in mistaken or is_made_up(i)}
     marks |= dict.fromkeys(_words(db, these), Mark.WORDS)
-    for path in map(Path, db.column(f"select path from source_files where {these}")):
-        marks[place_mark(path.parent, split_name(path).stem)] = Mark.PLACE
-    for row in db.rows(f"select distinct origin, title from video_observations where {these} and detail > 0"):
-        if row["title"] and Path(row["origin"]).is_absolute():
-            marks[place_mark(Path(row["origin"]).parent, title_key(row["title"]))] = Mark.PLACE
+    marks |= dict.fromkeys(_places(db, these), Mark.PLACE)
     marks |= {name_mark(key): Mark.NAME for name in mentions.names for key in title_keys(name)}
     if target.kind is Mark.CHANNEL:
         folders = db.column("select folder from folder_channels where channel_id = $id", id=target.target_id)
         marks |= {folder_mark(Path(folder)): Mark.FOLDER for folder in folders}
     add_marks(db, marks | {target.target_id: target.kind})
+
+
+def _places(db: Session, these: str) -> Iterator[str]:
+    for name, video_id in db.pairs(f"select path, video_id from source_files where {these}").items():
+        folder, stem = Path(name).parent, split_name(Path(name)).stem
+        yield place_mark(folder, stem)
+        if is_made_up(video_id):
+            yield from (unlisted_mark(folder, key) for key in title_keys(stem)[:1])
+    listed = f"{these} and title is not null and not {one_of('source', WHOLE_FILE_SOURCES)}"
+    for row in db.rows(f"select distinct origin, title from video_observations where {listed}"):
+        if Path(row["origin"]).is_absolute():
+            yield entry_mark(Path(row["origin"]).parent, title_key(row["title"]))
 
 
 def _words(db: Session, these: str) -> set[str]:

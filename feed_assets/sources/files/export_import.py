@@ -1,5 +1,6 @@
 """Take in listings, exports and `.info.json` files."""
 
+from collections import Counter
 from collections.abc import Collection
 from pathlib import Path
 
@@ -9,11 +10,11 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.values import Row
 from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
 from feed_assets.sources.files.exports import Export
-from feed_assets.sources.files.file_names import split_name, title_key
+from feed_assets.sources.files.file_names import is_sidecar, split_name, title_key, title_keys
 from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.import_state import ImportState
 from feed_assets.sources.files.outcomes import PassedOver
-from feed_assets.sources.files.tombstones import Mark, place_mark
+from feed_assets.sources.files.tombstones import Mark, entry_mark, place_mark, unlisted_mark
 from feed_assets.sources.records import Observation, Profile
 from feed_assets.sources.youtube.ids_in_names import channel_in_name
 from feed_assets.store.tables.registry import VIDEO_ALIASES
@@ -26,6 +27,7 @@ class ExportImport:
         self.read: dict[str, Row] = {}
         self.others: list[str] = []
         self._batch_bytes = 0
+        self._marks: dict[str, Mark] = {}
         self._ids_by_place: dict[tuple[Path, str], str] | None = None
 
     def update(self, paths: Collection[str]) -> None:
@@ -40,8 +42,10 @@ class ExportImport:
         self._commit()
 
     def _commit(self) -> None:
-        self._state.batch.commit()
-        self._batch_bytes = 0
+        with self._state.run.store.transaction() as db:
+            self._state.tombstones.add(db, self._marks)
+            self._state.batch.commit()
+        self._batch_bytes, self._marks = 0, {}
 
     def _read(self, path: Path) -> None:
         state, export = self._state, Export(path)
@@ -63,7 +67,7 @@ class ExportImport:
             self.others.append(str(path))
             return
         self._bar.update()
-        state.row_kinds += export.kinds
+        state.row_kinds += export.kinds + Counter(forgotten=forgotten_count if export.is_listing else 0)
         if export.is_listing:
             state.batch.snapshots += [state.snapshot(path, c) | export.evidence(c, not fault) for c in channel_ids]
         if fault:
@@ -76,7 +80,8 @@ class ExportImport:
     def _add(self, seen: Observation, path: Path, export: Export) -> bool:
         """False if it was forgotten."""
         state = self._state
-        if state.tombstones.has(seen.video_id, seen.channel_id) or self._is_forgotten_place(path, export):
+        is_forgotten = state.tombstones.has(seen.video_id, seen.channel_id)
+        if is_forgotten or self._describes_forgotten_captions(seen, path, export):
             self._mark_captions(seen, path)
             return False
         if seen.video and seen.video_id:
@@ -89,21 +94,31 @@ class ExportImport:
             self._commit()
         return True
 
-    def _is_forgotten_place(self, path: Path, export: Export) -> bool:
-        """An id that is made up now can't have been forgotten, though its episode can."""
+    def _describes_forgotten_captions(self, seen: Observation, path: Path, export: Export) -> bool:
+        """They were forgotten under a made-up id, before anything gave them this one."""
         tombstones = self._state.tombstones
+        if tombstones.is_empty or not seen.video:
+            return False
+        keys = [title_key(seen.video.title or ""), *(title_keys(split_name(path).stem) if is_sidecar(path) else ())]
         captions = path.with_name(f"{split_name(path).stem}.vtt")
-        return export.has_made_up_id and (tombstones.covers_place(path) or tombstones.covered_in_version_1(captions))
+        is_at_place = tombstones.covers_place(path) or tombstones.covered_in_version_1(captions)
+        if not (export.has_made_up_id and is_at_place) and not tombstones.has(
+            *(unlisted_mark(path.parent, key) for key in keys)
+        ):
+            return False
+        with self._state.run.store.transaction() as db:
+            return not db.value("select count(*) from videos where video_id = $id", id=seen.video_id)
 
     def _mark_captions(self, seen: Observation, path: Path) -> None:
         """Captions that this row would have identified are the forgotten video's too."""
-        names = [title_key(seen.video.title)] if seen.video and seen.video.title else []
-        if path.name.lower().endswith((".info.json", ".nfo")):
-            names.append(split_name(path).stem)
-        marks = {place_mark(path.parent, name): Mark.PLACE for name in names}
-        if not all(map(self._state.tombstones.has, marks)):
-            with self._state.run.store.transaction() as db:
-                self._state.tombstones.add(db, marks)
+        if not seen.video or not seen.video_id:
+            return
+        marks = {seen.video_id: Mark.VIDEO}
+        if seen.video.title:
+            marks[entry_mark(path.parent, title_key(seen.video.title))] = Mark.PLACE
+        if is_sidecar(path):
+            marks[place_mark(path.parent, split_name(path).stem)] = Mark.PLACE
+        self._marks |= {mark: kind for mark, kind in marks.items() if not self._state.tombstones.has(mark)}
 
     def _id_first_stored(self, made_up_id: str, path: Path) -> str:
         """An episode whose own id is of no use keeps the one that its files had before."""

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from feed_assets.core.values import parse_time
 from feed_assets.sources.files.media_files import MEDIA_FORMATS
-from feed_assets.sources.youtube.ids_in_names import is_surely_id, looks_like_id
+from feed_assets.sources.youtube.ids_in_names import is_surely_id, looks_like_id, randomness
 
 # A track that its uploader named has an id of its own after the language.
 _LANGUAGE = re.compile(r"([a-z]{2,3})((?:[-_](?:[a-z]{2,7}|\d{3})){0,3}?)(?:-[\w-]{11})?", re.IGNORECASE | re.ASCII)
@@ -52,6 +52,11 @@ class Named(NamedTuple):
 
 def format_of(name: str) -> str:
     return name.rpartition(".")[2].lower() if "." in name else ""
+
+
+def is_sidecar(path: PurePath) -> bool:
+    """Whether it is the metadata of the one video whose stem it shares."""
+    return path.name.lower().endswith((".info.json", ".nfo"))
 
 
 def split_name(path: PurePath) -> FileName:
@@ -109,7 +114,7 @@ def _ids_in(stem: str, known_ids: Container[str]) -> Iterator[tuple[str, str]]:
         last = stem[dash.end() :].lstrip()
         if last in known_ids or looks_like_id(last):
             yield last, stem[: dash.start()]
-    for found in _SET_APART.finditer(stem):
+    for found in sorted(_SET_APART.finditer(stem), key=lambda found: -randomness(found[1])):
         if found[1] in known_ids or is_surely_id(found[1]):
             yield found[1], _without(stem, *found.span(1))
 

@@ -8,7 +8,15 @@ from datetime import datetime
 from pathlib import Path
 
 from feed_assets.core.values import Row
-from feed_assets.sources.files.file_names import Named, likely_id, read_name, split_name, title_key, title_keys
+from feed_assets.sources.files.file_names import (
+    Named,
+    is_sidecar,
+    likely_id,
+    read_name,
+    split_name,
+    title_key,
+    title_keys,
+)
 from feed_assets.sources.youtube.ids_in_names import channel_in_name, ids_among
 
 # A file with such a name takes its title from its folder, as in episodes/some-guest/transcript.md.
@@ -69,7 +77,7 @@ class Folder:
         self._by_title: dict[str, set[str]] = defaultdict(set)
         for row in listed:
             origin = Path(row["origin"])
-            if origin.parent == path and origin.name.lower().endswith((".info.json", ".nfo")):
+            if origin.parent == path and is_sidecar(origin):
                 self._by_stem[split_name(origin).stem.lower()].add(row["video_id"])
             self._by_title[title_key(row["title"] or "")].add(row["video_id"])
         self._beside = {row["video_id"] for row in listed if Path(row["origin"]).parent == path}

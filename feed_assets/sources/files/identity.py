@@ -147,9 +147,12 @@ class Identities:
     def _is_at_forgotten_place(self, group: Group) -> bool:
         if group.earlier_id or group.known_id or self._owner_ids(group):
             return False
-        return self._tombstones.has(folder_mark(group.place.home)) or any(
-            self._tombstones.covers_place(reading.path) or self._tombstones.covered_in_version_1(reading.path)
-            for reading in group.readings
+        tombstones, path = self._tombstones, group.readings[0].path
+        return (
+            tombstones.has(folder_mark(group.place.home))
+            or tombstones.covers_place(path)
+            or (not group.stated_id and tombstones.covers_title(path))
+            or any(tombstones.covered_in_version_1(reading.path) for reading in group.readings)
         )
 
     def _follow_moves(self) -> None:

@@ -13,6 +13,8 @@ from feed_assets.sources.files.outcomes import account, has_given_something
 from feed_assets.sources.files.scan import METADATA_FORMATS
 from feed_assets.sources.files.transcript_import import TranscriptImport
 
+_LEFT_OUT = ("error", "status", "forgotten")
+
 
 def import_files(run: Run, source_id: str, root: Path) -> None:
     state = ImportState(run, source_id, root)
@@ -28,7 +30,7 @@ def import_files(run: Run, source_id: str, root: Path) -> None:
     # A command looks at its sources before it starts the runs for their channels, which look again.
     is_first_look = run.channel_ids is None
     if state.freshly_read or (is_first_look and has_given_something(rows)):
-        left_out = [f"{state.row_kinds[k]} {k} rows left out; " for k in ("error", "status") if state.row_kinds[k]]
+        left_out = [f"{state.row_kinds[kind]} {kind} rows left out; " for kind in _LEFT_OUT if state.row_kinds[kind]]
         log.info("%s: %s%s", root.name, "".join(left_out), account(rows, len(state.freshly_read)))
 
 

@@ -6,7 +6,7 @@ from collections import deque
 from pathlib import Path, PurePath
 
 from feed_assets.sources.captions.recognition import SUFFIXES
-from feed_assets.sources.files.file_names import format_of, split_name
+from feed_assets.sources.files.file_names import format_of, is_sidecar, split_name
 from feed_assets.sources.files.media_files import MEDIA_FORMATS
 from feed_assets.sources.files.outcomes import PassedOver
 
@@ -114,4 +114,4 @@ def _with_companions(file: Path) -> list[str]:
 
 
 def _is_companion(name: str) -> bool:
-    return name.lower().endswith((".info.json", ".nfo")) or PurePath(name).suffix == f".{DESCRIPTION_FORMAT}"
+    return is_sidecar(PurePath(name)) or format_of(name) == DESCRIPTION_FORMAT

@@ -30,6 +30,16 @@ def place_mark(folder: PurePath, stem: str) -> str:
     return digest(Mark.PLACE, folder, stem)
 
 
+def entry_mark(folder: PurePath, key: str) -> str:
+    """Of a listing's entry, to which captions would be matched by its title."""
+    return digest(Mark.PLACE, "entry", folder, key)
+
+
+def unlisted_mark(folder: PurePath, key: str) -> str:
+    """Of captions with no id, to which a listing would give one by their title."""
+    return digest(Mark.PLACE, "unlisted", folder, key)
+
+
 def folder_mark(folder: PurePath) -> str:
     return digest(Mark.FOLDER, folder)
 
@@ -53,6 +63,10 @@ class Tombstones:
         self._marks: dict[str, str] = db.pairs("select forgotten_id, kind from forgotten")
         self._folders = db.pairs("select folder, channel_id from folder_channels") if self._marks else {}
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._marks
+
     def has(self, *marks: str | None) -> bool:
         return any(mark in self._marks for mark in marks)
 
@@ -61,11 +75,12 @@ class Tombstones:
         self._marks |= {mark: kind for mark, kind in marks.items() if mark != NO_WORDS}
 
     def covers_place(self, path: Path) -> bool:
-        """A listing's entry marks its title, as captions may be matched to it by that."""
-        if not self._marks:
-            return False
-        stem = split_name(path).stem
-        return self.has(*(place_mark(path.parent, name) for name in (stem, *title_keys(stem))))
+        return bool(self._marks) and self.has(place_mark(path.parent, split_name(path).stem))
+
+    def covers_title(self, path: Path) -> bool:
+        """Whether the file is named after a forgotten entry of a listing beside it."""
+        keys = title_keys(split_name(path).stem) if self._marks else []
+        return self.has(*(entry_mark(path.parent, key) for key in keys))
 
     def covered_in_version_1(self, path: Path) -> bool:
         marks = version_1_marks(path) if self._marks else {}

@@ -16,7 +16,11 @@ _UNSPEAKABLE = re.compile(r"[^aeiouy\W\d_]{5}|q[^u]", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|[sS]\d\d?[eE])?\d{0,5}|\d{1,4}(?:[pkK]|fps|kbps|bit|min|st|nd|rd|th)|\d{3,4}x\d{3,4}"
 )
-_CAMEL_CASE = re.compile(r"\d{0,4}+(?:[A-Z]{0,4}[A-Z][a-z]{2,}+\d{0,4}+)++(?:[A-Z]{1,3})?\d{0,4}")
+_SYLLABLE = r"(?:[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|qu|[b-df-hj-npr-tv-z])?[aeiouy]{1,2}(?:[cst]h|ck|[lnrs]?[b-gk-pr-tw-z])?s?"
+_SYLLABLES = re.compile(f"(?:{_SYLLABLE})+")
+_CAMEL_CASE = re.compile(
+    r"(?:TEDx|[A-Z]{2,4}(?=[A-Z])|\d{1,4})?((?:[A-Z][a-z]+)+)(?:\d{1,4}p?)?(?:[A-Z]{2,3}|S\d\dE\d\d)?"
+)
 _VOWEL = re.compile(r"[aeiouy]")
 _CHANNEL_ID_IN_NAME = re.compile(rf"(?<![A-Za-z0-9])[\[(]?({CHANNEL_ID})(?![A-Za-z0-9])[\])]?")
 
@@ -28,16 +32,16 @@ def looks_like_id(text: str) -> bool:
     labels = re.split("[-_]", text)
     if len(labels) > 1 and all(label and _LABEL.fullmatch(label) for label in labels) and _is_spaced_out(labels):
         return False
-    if _UNSPEAKABLE.search(text):
-        return True
-    if _CAMEL_CASE.fullmatch(text) and all(map(_VOWEL.search, re.findall("[a-z]+", text))):
+    camel_case = _CAMEL_CASE.fullmatch(text)
+    if camel_case and all(_SYLLABLES.fullmatch(word.lower()) for word in re.findall("[A-Z][a-z]+", camel_case[1])):
         return False
-    return not (_WORDS.fullmatch(text) and _SPEAKABLE.search(text))
+    return not (_WORDS.fullmatch(text) and _SPEAKABLE.search(text)) or bool(_UNSPEAKABLE.search(text))
 
 
 def _is_spaced_out(labels: list[str]) -> bool:
     """Random characters fall into labels now and then, but seldom into ones that can be said."""
-    return all(len(run) < 4 or _VOWEL.search(run.lower()) for run in re.findall("[A-Za-z]+", " ".join(labels)))
+    runs = re.findall("[A-Za-z]+", " ".join(labels))
+    return all(len(run) < 4 or (_VOWEL.search(run.lower()) and not _UNSPEAKABLE.search(run)) for run in runs)
 
 
 def is_surely_id(text: str) -> bool:
@@ -59,3 +63,8 @@ def channel_in_name(name: str) -> tuple[str | None, str]:
     if not found or name.isupper():
         return None, name
     return found[1], f"{name[: found.start()]}{name[found.end() :]}".strip(" -_")
+
+
+def randomness(text: str) -> int:
+    """Of two stretches of a name that could be an id, the likelier changes more often between cases and digits."""
+    return len(re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", text))

@@ -48,7 +48,9 @@ def test_links_are_followed_once_and_a_pipe_is_not_opened(source, tmp_path):
     os.mkfifo(source.root / "pipe.vtt")
 
     assert sorted(source.run().subjects().values()) == ["moons", "tides"]
-    assert source.passed_over() == {"pipe.vtt": "not_a_file"} | dict.fromkeys(["again", "up", "twin.vtt"], "linked_twice")
+    assert source.passed_over() == {"pipe.vtt": "not_a_file"} | dict.fromkeys(
+        ["again", "up", "twin.vtt"], "linked_twice"
+    )
 
 
 def test_our_own_pages_are_never_a_source(feed, source, embeddings):

@@ -87,7 +87,9 @@ def test_a_word_in_brackets_is_no_id(source):
     assert source.column("select distinct url from videos") == [None]
 
 
-@pytest.mark.parametrize(("listed", "other"), [("Lecture 11", "Lecture 1.1"), ("C basics", "C++ basics"), ("कल", "काल")])
+@pytest.mark.parametrize(
+    ("listed", "other"), [("Lecture 11", "Lecture 1.1"), ("C basics", "C++ basics"), ("कल", "काल")]
+)
 def test_a_title_that_is_nearly_a_listed_one_is_no_match(source, listed, other):
     source.write("listing.jsonl", listing(aB3xY_9kLm0=listed))
     source.say(f"{listed}.vtt", "the listed one")
@@ -129,6 +131,16 @@ def test_captions_that_come_after_their_entry_was_forgotten_stay_out(source):
     source.say("Tides - why.vtt", "tides")
 
     assert list(source.run().subjects()) == ["K9fT2mXq1sE"]
+
+
+def test_another_video_with_a_forgotten_title_is_read(source):
+    source.write("listing.jsonl", listing(aB3xY_9kLm0="Live"))
+    source.say("Live [aB3xY_9kLm0].vtt", "monday")
+    source.run().forget("aB3xY_9kLm0")
+    source.write("listing.jsonl", listing(aB3xY_9kLm0="Live", K9fT2mXq1sE="Live"))
+    source.say("Live [K9fT2mXq1sE].vtt", "tuesday")
+
+    assert source.run().subjects() == {"K9fT2mXq1sE": "tuesday"}
 
 
 def test_a_forgotten_folder_takes_no_new_files_but_its_namesake_does(source):

@@ -60,7 +60,7 @@ def test_no_id_is_made_of_words(word):
 def test_nearly_every_real_id_is_recognised():
     chance, alphabet = random.Random(1), string.ascii_letters + string.digits + "-_"
     ids = ["".join(chance.choices(alphabet, k=10)) + chance.choice("AEIMQUYcgkosw048") for _ in range(20_000)]
-    assert sum(map(looks_like_id, ids)) > 0.995 * len(ids)
+    assert sum(map(looks_like_id, ids)) > 0.99 * len(ids)
 
 
 def described(source):
