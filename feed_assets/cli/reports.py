@@ -1,8 +1,11 @@
 """Statuses, verdicts and failures, as text."""
 
+from collections.abc import Sequence
+
 import typer
 
 from feed_assets.cli.output import say, say_table, warn
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.progress import duration
 from feed_assets.core.values import Row
 from feed_assets.engine.stage import INHERITED, Status
@@ -12,7 +15,9 @@ _CHANNELS_SHOWN = 30
 _FAILURES_SHOWN = 10
 
 
-def say_channels(channels: list[Row]) -> None:
+def say_channels(channels: list[Row], failures: Sequence[Row] = ()) -> None:
+    """A bad set-up among `failures` stops every channel alike, so it is left for `conclude` to say once."""
+    set_up_faults = tuple(failure["detail"] for failure in failures if failure["kind"] == FaultKind.BAD_SETUP)
     if not channels:
         return
     shown = channels[:_CHANNELS_SHOWN]
@@ -25,7 +30,8 @@ def say_channels(channels: list[Row]) -> None:
     for channel in shown:
         for stage, progress in channel["stages"].items():
             # What merely waits on an earlier stage would only repeat that stage's reason.
-            if progress["status"] in (Status.PARTIAL, Status.BLOCKED) and progress["reason_code"] not in INHERITED:
+            is_repeat = progress["reason_code"] in INHERITED or progress["reason"].endswith(set_up_faults)
+            if progress["status"] in (Status.PARTIAL, Status.BLOCKED) and not is_repeat:
                 say(f"{channel['name']}: {stage} is {progress['status']}: {progress['reason']}")
     if len(shown) < len(channels):
         say(f"And {len(channels) - len(shown)} more channels; `feed status` lists them all.")
@@ -84,9 +90,11 @@ def _audio_sentence(verdict: Row) -> str:
 
 def conclude(failures: list[Row], is_halted: bool = False) -> None:
     """Name what went wrong, and exit with status 1 if any work failed or was halted."""
-    distinct = list(dict.fromkeys((f["is_error"], f["stage"], f["kind"], f["detail"]) for f in failures))
-    for is_error, stage, kind, detail in distinct[:_FAILURES_SHOWN]:
-        warn(f"{'Failed' if is_error else 'Note'} ({stage}, {kind}): {detail}")
+    distinct: dict[tuple[bool, str, str], set[str]] = {}
+    for failure in failures:
+        distinct.setdefault((failure["is_error"], failure["kind"], failure["detail"]), set()).add(failure["stage"])
+    for (is_error, kind, detail), stages in list(distinct.items())[:_FAILURES_SHOWN]:
+        warn(f"{'Failed' if is_error else 'Note'} ({' and '.join(sorted(stages))}, {kind}): {detail}")
     if len(distinct) > _FAILURES_SHOWN:
         warn(f"There are {len(distinct) - _FAILURES_SHOWN} more: feed sql 'from failures'")
     if is_halted or any(failure["is_error"] for failure in failures):

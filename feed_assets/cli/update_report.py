@@ -10,7 +10,7 @@ def report_update(result: UpdateResult, as_json: bool) -> None:
     if as_json:
         say_json({name: getattr(result, name) for name in ("channels", "failures", "spent_usd", "scorecards", "halts")})
     else:
-        say_channels(result.channels)
+        say_channels(result.channels, result.failures)
         for card in result.scorecards:
             say(card["summary"])
         if result.spent_usd:

@@ -82,7 +82,7 @@ def test_a_common_name_takes_nothing_of_others_with_it(feed, source, embeddings)
     assert events(feed, others) == before != []
     assert events(feed, "instr(event, 'local-transcripts')") == []
     assert traces(feed.root, WORD) == []
-    assert feed.standing("catalogue_snapshots", BAKING)[1].startswith("1 videos found")
+    assert feed.rows(f"select video_count from latest_snapshots where channel_id = '{BAKING}'") == [(1,)]
     write_video(source.root / "cycling", "b4Jc6YsD0fg", "Brakes", [speech("brakes")], CYCLING)
     feed("run")
     assert feed.column("select title from videos order by 1") == ["Brakes", "Chains", "Loaves"]

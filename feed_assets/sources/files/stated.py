@@ -48,7 +48,8 @@ def _video_id(fields: Fields, link_in_body: str | None) -> str | None:
     if video_id := fields.id(*_ID_KEYS):
         return video_id
     for value in [*(fields.get(key) for key in (*_ID_KEYS, *LINK_KEYS, *_LOOSE_KEYS)), link_in_body]:
-        text = _first_text(value)
+        if not (text := _first_text(value)):
+            continue
         address = _ADDRESS.search(text)
         found = id_in(address[0] if address else text, "video")
         if found and (found != text or looks_like_id(text)):

@@ -16,10 +16,11 @@ _UNSPEAKABLE = re.compile(r"[^aeiouy\W\d_]{5}|q[^u]", re.IGNORECASE)
 _LABEL = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|[sS]\d\d?[eE])?\d{0,5}|\d{1,4}(?:[pkK]|fps|kbps|bit|min|st|nd|rd|th)|\d{3,4}x\d{3,4}"
 )
-_SYLLABLE = r"(?:[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|qu|[b-df-hj-npr-tv-z])?[aeiouy]{1,2}(?:[cst]h|ck|[lnrs]?[b-gk-pr-tw-z])?s?"
-_SYLLABLES = re.compile(f"(?:{_SYLLABLE})+")
+_ONSET = r"[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|qu|[b-df-hj-npr-tv-z]"
+_CODA = r"[cst]h|ck|[lnrs]?[b-gk-pr-tw-z]"
+_SYLLABLES = re.compile(f"(?:(?:{_ONSET})?[aeiouy]{{1,2}}(?:{_CODA})?s?)+")
 _CAMEL_CASE = re.compile(
-    r"(?:TEDx|[A-Z]{2,4}(?=[A-Z])|\d{1,4})?((?:[A-Z][a-z]+)+)(?:\d{1,4}p?)?(?:[A-Z]{2,3}|S\d\dE\d\d)?"
+    r"(?:TEDx|[A-Z]{2,4}(?=[A-Z])|\d{1,4})?((?:[A-Z][a-z]+)+)(?:\d{1,4}p?)?(?:[A-Z]{2,3}|V\d|S\d\dE\d\d)?"
 )
 _VOWEL = re.compile(r"[aeiouy]")
 _CHANNEL_ID_IN_NAME = re.compile(rf"(?<![A-Za-z0-9])[\[(]?({CHANNEL_ID})(?![A-Za-z0-9])[\])]?")
