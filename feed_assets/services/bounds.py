@@ -14,6 +14,7 @@ _BOUNDS = ("maxItems", "maxLength")
 
 
 def characters(most: int) -> Any:
+    assert most < 2000, "llama.cpp ignores the whole schema if a bound is this large"
     return Field(json_schema_extra={"maxLength": most})
 
 

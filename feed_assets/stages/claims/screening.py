@@ -30,7 +30,8 @@ _HEADING = re.compile(r"^(#{1,6}) ", re.MULTILINE)
 class Edit(BaseModel):
     mode: Literal["insert_after", "replace_section"]
     anchor: Annotated[str, characters(1000)]
-    content: Annotated[str, characters(8000)]
+    # It may be longer than any bound that llama.cpp takes, so only the limit on tokens bounds it.
+    content: str
 
 
 class Comparison(BaseModel):

@@ -7,12 +7,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.core.settings.models import Model
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.bounds import characters, entries
-from feed_assets.services.chat import Prompt
+from feed_assets.services.chat import Prompt, Unanswered
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.stages.evidence.reading import read_transcript
 from feed_assets.stages.evidence.transcript import load_transcripts
@@ -92,6 +93,8 @@ def by_model(run: Run, model: Model, video: Row) -> Scores:
     prompt = replace(PROMPT, list_share=len(voices) / _MOST_VOICES)
     replies = read_transcript(run, model, prompt, transcript, data, fits_brief=rates_every_voice).replies
     heard = [(v.name.casefold(), v.strength) for reply in replies for v in reply.voices]
+    if not any(name == voice.name.casefold() for name, _ in heard for voice in voices):
+        raise Unanswered(FaultKind.INVALID, "the model rated none of the lens's voices")
     # A voice that leads one part of a long video makes the video worth keeping.
     strengths = {v.name: _share(max([s for n, s in heard if n == v.name.casefold()], default=0)) for v in voices}
     return Scores(strengths, _share(sum(reply.fidelity for reply in replies) / len(replies)), model.model or "")

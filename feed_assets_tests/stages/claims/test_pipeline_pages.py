@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import pytest
 import yaml
 
-from feed_assets_tests.samples import write_video
+from feed_assets_tests.samples import BREAD_TITLES, write_video
 from feed_assets_tests.stand_ins.models import Message
 
 PAGE = """# {title}
@@ -107,3 +107,17 @@ def test_each_episode_gets_a_page_with_its_status_which_is_never_read_back(feed,
     feed("run")
     assert statuses() == [processed(0), processed(1)]
     assert feed.value("select count(*) from caption_tracks") == 2
+
+
+def test_a_listing_claims_the_pages_and_their_transcripts_are_not_fetched(feed, out, youtube, apify, models, tmp_path):
+    channel = youtube.add("Crumb", BREAD_TITLES[:4])
+    channel.videos[0].id, channel.videos[1].id = "episode0001", "episode0002"
+    opt_in(tmp_path, models, "@crumb")
+    (tmp_path / "podcasts.yaml").write_text((tmp_path / "podcasts.yaml").read_text().replace("energy", "baking bread"))
+
+    feed("claims")
+
+    assert feed.column("select distinct channel_id from episode_status where status = 'processed'") == [channel.id]
+    assert set(feed.column("select video_id from purchases")) == {video.id for video in channel.videos[2:]}
+    assert (out / "one.md").read_bytes() == page(ON_LINE_1, 1, processed(1))
+    assert len(list(out.glob("*.md"))) == 4

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from feed_assets.core.settings import load_settings
+from feed_assets.engine.cost import Job
+from feed_assets.stages.claims.finding import PROMPT, forecast
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stages.evidence import show
 from feed_assets_tests.stages.evidence.show import COUNTED, FLIPPED, INFLATED, TIDIED
@@ -68,6 +71,30 @@ def test_code_and_then_a_model_check_each_claim_once(feed, model):
     feed.configure(claims={"max_assertions_per_episode": 1, "min_confidence": 0.5})
     feed("claims", "--reprocess")
     assert len(model.questions()) == asked
+
+
+def test_the_ruling_is_forecast_and_capped(feed, model):
+    settings = load_settings(feed.folder / "feed.yaml", {})
+    jobs = [Job(3600, None, 1)]
+    reading = PROMPT.forecast(settings.models.of("claims"), jobs)
+    assert all(whole > part for whole, part in zip(forecast(settings, jobs), reading, strict=True))
+
+    feed("run", "show")
+    model.replies["Rulings"] = lambda data: api_error(401, "bad_key")
+    feed("claims", status=None)
+    model.replies["Rulings"] = show.rule
+    model.requests.clear()
+    feed.configure(budget={"run_usd": 0.001})
+    feed("claims", status=None)
+
+    assert (model.questions("Rulings"), kept(feed)) == ([], {})
+    assert "cap_reached" in feed.column("select kind from failures")
+
+
+def test_a_reply_that_rates_no_voice_quarantines_nothing(feed, model):
+    model.replies["VoicesHeard"] = lambda data: {"voices": [{"name": "Ines", "strength": 1}], "fidelity": 1}
+    assert "rated none of the lens's voices" in feed("run", "show", status=1).err
+    assert feed.value("select count(*) from quarantine") == 0
 
 
 def test_a_claim_with_no_ruling_is_not_kept_and_a_failed_ruling_is_an_error(feed, model):
