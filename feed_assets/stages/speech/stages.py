@@ -1,11 +1,13 @@
 from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
+from feed_assets.core.faults import FaultKind
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Stage, State, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.speech import downloads
+from feed_assets.sources import retries
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.speech.outlook import is_transcribed, outlook, serving_tracks
 from feed_assets.stages.speech.tracks import outcome_of_track, videos_with_words
@@ -43,7 +45,10 @@ class SpeechTracks(Stage):
             with captions as (
                 select video_id, list_sort(list(observation_id)) as caption_ids from caption_tracks group by video_id
             )
-            select recordings.*, video_id as item_id, concat(media_id, caption_ids::text) as input_hash
+            select
+                recordings.*,
+                video_id as item_id,
+                concat(media_id, epoch_us(media_read_at), caption_ids::text) as input_hash
             from recordings left join captions using (video_id)
             where not may_have_live_captions and {is_transcribed(workspace.settings)}
         """
@@ -77,6 +82,10 @@ class SpeechTracks(Stage):
                 outcome = Outcome(item, state=State.SKIPPED, detail="it has captions")
             elif track:
                 outcome = outcome_of_track(item, track)
+            elif (file := item.row["media_file"]) and not Path(file).exists():
+                # It may have been deleted on purpose, or be on a drive that comes back.
+                retry_at = retries.after(retries.RETRIES, item.attempts)
+                outcome = Outcome.failed(item, FaultKind.UNAVAILABLE, f"{file} is no longer there", retry_at)
             else:
                 left.append(item)
                 continue

@@ -64,7 +64,8 @@ class _Batch:
 
     def note_progress(self, video_id: str, reached_s: float) -> None:
         self._reached_s[video_id] = max(reached_s, self._reached_s.get(video_id, 0))
-        self._bar.update(round(sum(self._reached_s.values()) / 60) - self._bar.n)
+        if minutes := round(sum(self._reached_s.values()) / 60) - self._bar.n:
+            self._bar.update(minutes)
 
     def _concluded(self, transcription: Transcription) -> Outcome:
         item, problem = self._items[transcription.video_id], transcription.problem

@@ -16,6 +16,8 @@ from feed_assets.stages.transcripts.corrections import READER_VERSION, earlier_r
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.transcripts import TRANSCRIPT_SEGMENTS, TRANSCRIPTS
 
+_OUT_OF_REACH = ("deferred", "unavailable", "without_a_caption_file", "not_transcribed")
+
 
 class Transcripts(Stage):
     """One transcript for each video, from the best of its caption tracks, with each word once."""
@@ -89,7 +91,7 @@ class Transcripts(Stage):
                 status, code = Status.COMPLETE, Reason.ALL_DONE
             elif channel_id in unreadable:
                 status, code = Status.PARTIAL, Reason.FAILED
-            elif settled + counts["deferred"] + counts["unavailable"] + counts["without_a_caption_file"] == total:
+            elif settled + sum(counts[state] for state in _OUT_OF_REACH) == total:
                 # Had fetching failed for a cause that can be mended, that stage's trouble would replace this.
                 status, code = (Status.PARTIAL if settled else Status.NOT_STARTED), Reason.UNAVAILABLE
             elif settled or counts["failed"]:

@@ -1,13 +1,18 @@
--- The videos whose sound can be had, from a local file or a live source, and where from.
+-- The videos whose sound can be had, from a local file or an active live source, and where from.
 with media_files as (
-    select video_id, origin as media_file, observation_id as media_id
+    select video_id, origin as media_file, observation_id as media_id, received_at as media_read_at
     from video_observations
     where source = 'media'
     qualify row_number() over (partition by video_id order by received_at desc, origin) = 1
 ),
 
 live_videos as (
-    select video_id, min(platform) as platform from selected_videos where not is_deferred group by video_id
+    select video_id, min(platform) as platform
+    from source_selections
+    semi join (from sources where is_active) using (source_id)
+    semi join selected_videos using (video_id)
+    where not is_deferred
+    group by video_id
 ),
 
 found_captionless as (
@@ -22,6 +27,7 @@ select
     videos.media_url,
     media_file,
     media_id,
+    media_read_at,
     videos.duration_s,
     videos.published_at,
     media_file is null

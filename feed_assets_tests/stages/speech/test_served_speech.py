@@ -4,6 +4,9 @@ import os
 
 import pytest
 
+from feed_assets.engine.run import running
+from feed_assets.engine.workspace import Workspace
+from feed_assets.operations.updater import Updater
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.spoken import write_recording
 from feed_assets_tests.stand_ins.models import api_error
@@ -114,6 +117,17 @@ def test_files_go_newest_first(feed, talks, transcription):
     assert feed.column(in_order) == ["glacier", "bees", "train"]
 
 
+def test_deleting_a_broken_file_ends_the_alarm(feed, talks, transcription):
+    write_recording(talks / "good.wav", "bees")
+    (talks / "bad.mp3").write_text("Not found")
+    feed("run", talks, status=1)
+
+    (talks / "bad.mp3").unlink()
+
+    assert "bad.mp3 is no longer there" in feed("run", talks).err
+    assert feed.status("transcripts")[0] == "partial"
+
+
 def test_a_server_that_rejects_everything_is_soon_left_alone(feed, talks, transcription):
     for number in range(8):
         write_recording(talks / f"{number}.wav", number, "bees")
@@ -159,6 +173,27 @@ def test_the_gate_comes_before_any_download_or_payment(feed, youtube, channel, t
 
     assert feed.value("select verdict from current_verdicts") == "REVIEW"
     assert downloads(youtube) == transcription.requests == []
+
+
+def test_nothing_more_is_transcribed_for_a_source_that_was_removed(feed, youtube, channel, transcription):
+    feed(*RUN)
+    feed("remove", "@crumb")
+    feed.configure(transcripts={"providers": ["speech"]})
+
+    with running(Workspace.locate()) as run:
+        Updater(run).update_channels([channel.id], {"speech_tracks"})
+
+    assert downloads(youtube) == []
+
+
+def test_later_stages_are_forecast_for_what_speech_will_give(feed, talks, models):
+    write_recording(talks / "talk.wav", "bees", 56)
+    feed.configure(embedding={"usd_per_million_tokens": 1000})
+
+    (verdict,) = feed("preflight", talks, "--json").json
+
+    assert verdict["forecast"]["lancedb_index"]["expected_usd"] > 0.1
+    assert "Audio to transcribe: 60 s, taking about" in feed("preflight", talks).out
 
 
 def test_a_download_waits_for_the_next_run_and_is_erased_with_its_video(feed, youtube, channel, transcription):
