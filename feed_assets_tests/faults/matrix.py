@@ -3,6 +3,7 @@
 A seeded sample runs by default. FEED_FAULTS=all runs every case, and FEED_FAULTS=7 takes the sample with seed 7.
 """
 
+import json
 import os
 import random
 import re
@@ -26,6 +27,8 @@ _VARYING_COLUMNS = {"run_id", "budget_id", "round_id", "attempts", "work_s", "in
 _PYTHON_ERROR = re.compile(r"Traceback|(Key|Type|Attribute|Index|Assertion|Validation)Error")
 # By test, what an untroubled run gave.
 _clean_contents = {}
+# By commands, a warehouse that they made.
+_prepared = {}
 
 
 class RequestKind(NamedTuple):
@@ -66,6 +69,15 @@ class Matrix:
         # More to assert once the fault has cleared, before the clean run makes requests of its own.
         self.after_recovery = lambda: None
 
+    def prepare(self, *commands):
+        """Run these first, or copy the warehouse that they made for an earlier case."""
+        if commands in _prepared:
+            shutil.copytree(_prepared[commands], self._feed.root)
+            return
+        for command in commands:
+            self._feed(*command)
+        _prepared[commands] = shutil.copytree(self._feed.root, self._feed.folder / "prepared")
+
     def check(self, case, server, *command):
         """Whatever the test has run before is the starting point, for the clean run too."""
         if hasattr(server, "bill") and server not in self.billing:
@@ -74,12 +86,18 @@ class Matrix:
         self.check_under(failing(server, case.kind.matches, case.failure), case.kind.affects, cause, *command)
 
     def check_under(self, fault, affects, cause, *command):
+        self.check_commands(fault, affects, cause, [command])
+
+    def check_commands(self, fault, affects, cause, commands):
         """`fault` is a context manager that gives a list, which is empty until something has failed."""
         feed, start = self._feed, self._feed.folder / "starting-point"
+        margin_usd = 0
         if feed.root.exists():
             shutil.copytree(feed.root, start)
+            margin_usd = self._ledger_less_bill()
         with fault as failed:
-            troubled = feed(*command, status=None)
+            results = [feed(*command, status=None) for command in commands]
+        troubled = next((result for result in results if result.status), results[0])
         assert failed, "the command made no such request"
         during = self._contents()
         if troubled.status != 0:
@@ -87,26 +105,31 @@ class Matrix:
             complete = {row["stage"] for row in during["completeness"] if row["status"] == "complete"}
             assert not complete.intersection(affects)
 
-        feed(*command, "--retry")
+        for command in commands:
+            feed(*command, *([] if command[0] == "export" else ["--retry"]))
 
         self.after_recovery()
         recovered = self._contents()
-        spent_usd = feed.value("select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0) from spend")
-        assert spent_usd >= sum(server.bill for server in self.billing) - 1e-9
+        assert self._ledger_less_bill() >= margin_usd - 1e-9
         # Ids may hold a port or a path, and then only a clean run with this test's own servers can agree.
         if recovered != _clean_contents.get(self._test_name):
-            _clean_contents[self._test_name] = self._clean_run(start, command)
+            _clean_contents[self._test_name] = self._clean_run(start, commands)
         clean = _clean_contents[self._test_name]
         _assert_same(recovered, clean)
         assert _findings(during) <= _findings(clean)
         if troubled.status == 0:
             _assert_same(during, clean)  # It may get round a fault, but not claim to have.
 
-    def _clean_run(self, start, command):
+    def _ledger_less_bill(self):
+        spent_usd = self._feed.value("select coalesce(sum(coalesce(charged_usd, reserved_usd)), 0) from spend")
+        return spent_usd - sum(server.bill for server in self.billing)
+
+    def _clean_run(self, start, commands):
         self._feed.root.rename(self._feed.folder / "recovered")
         if start.exists():
             start.rename(self._feed.root)
-        self._feed(*command)
+        for command in commands:
+            self._feed(*command)
         return self._contents()
 
     def _contents(self):
@@ -122,7 +145,8 @@ class Matrix:
                 row["item_id"] = "a round"
         index = LanceIndex(self._feed.root).open()
         rows = [] if index is None else index.to_arrow().to_pylist()
-        return tables | {"index": sorted(rows, key=lambda row: (row["video_id"], row["position"]))}
+        tables["index"] = sorted(rows, key=lambda row: (row["video_id"], row["position"]))
+        return json.loads(json.dumps(tables, default=str).replace(str(self._feed.folder), ""))
 
 
 def _is_stable(column):

@@ -86,10 +86,12 @@ class ModelServer(StandIn):
 
 class Perplexity(StandIn):
     fault = None
+    bill = 0
 
     def answer(self, request):
         if "query" not in request.json:
             return self.fault or api_error(422, "query is required")
+        self.bill += 0 if self.fault else 0.005
         found = {"title": "A report", "url": "https://example.org/report", "snippet": request.json["query"]}
         return self.fault or {"id": "x", "results": [found]}
 
@@ -132,4 +134,4 @@ class Queue(StandIn):
         if self.fault or not all(isinstance(value, str) for value in fields.values()):
             return self.fault or Reply({"error": "custom_fields must be strings"}, 400)
         self.proposals.append(request.json)
-        return {"data": {"proposal": {"proposal_id": f"p{len(self.proposals)}", "status": "pending"}}}
+        return {"data": {"proposal": {"proposal_id": request.json["proposal"]["target_iri"], "status": "pending"}}}

@@ -78,7 +78,7 @@ def _outcome(item: Item, status: str | None, detail: str | None) -> Outcome:
         return Outcome(item)
     if status == "no_class":
         return Outcome(item, state=State.SKIPPED, detail=detail, retry_at=now() + _LOOK_AGAIN)
-    advice = "the queue may have it; look there, and `feed submit --retry` sends it again"
+    advice = f"the queue may have it ({detail or 'no reply'}); look there, and `feed submit --retry` sends it again"
     return Outcome.failed(
         item,
         FaultKind(status or FaultKind.FAILED),
@@ -144,10 +144,13 @@ def _by_http(run: Run, item: Item, dossier: Row) -> tuple[str, str | None]:
     with httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_S) as queue:
         try:
             found = queue.post("/api/ontology-agent/discover", json={"query": dossier["topic"], "limit": 20})
-            results = _unwrapped(found.raise_for_status().json()).get("results") or ()
-        except (httpx.HTTPError, ValueError) as error:
+            results = _unwrapped(found.raise_for_status().json())["results"]
+            classes = [result["iri"] for result in results]
+        except httpx.HTTPError as error:
             raise Halt(FaultKind.OUTAGE, f"the queue at {url} can't be searched: {error}") from error
-        if _iri(dossier) not in [result.get("iri") for result in results]:
+        except (ValueError, KeyError, TypeError) as error:
+            raise Halt(FaultKind.OUTAGE, f"the queue at {url} answered a search with no list of results") from error
+        if _iri(dossier) not in classes:
             return "no_class", f"the queue has no class {_iri(dossier)}"
         _record(run, item, "unclear")
         try:
@@ -163,9 +166,9 @@ def _by_http(run: Run, item: Item, dossier: Row) -> tuple[str, str | None]:
         raise Halt(FaultKind.OUTAGE, f"the queue answered HTTP {reply.status_code}")
     if not reply.is_success:
         return ("unclear" if reply.is_server_error else "refused", f"HTTP {reply.status_code}: {reply.text[:300]}")
-    with suppress(ValueError, KeyError):
+    with suppress(ValueError, KeyError, TypeError):
         return "submitted", str(_unwrapped(reply.json())["proposal"]["proposal_id"])
-    return "submitted", None
+    return "unclear", "its reply names no proposal"
 
 
 def _unwrapped(body: Any) -> Row:

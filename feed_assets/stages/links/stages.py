@@ -19,9 +19,9 @@ class RelatedVideos(Stage):
 
     def inputs(self, workspace: Workspace) -> str:
         return """
-            select video_id as item_id, null::text as channel_id, concat(md5(vector), named.input_hash) as input_hash
+            select video_id as item_id, null::text as channel_id, concat(md5(vector), named.result_hash) as input_hash
             from indexed_videos semi join transcripts using (video_id) anti join quarantine using (video_id)
-            left join (select video_id, input_hash from work where stage = 'entities') as named using (video_id)
+            left join (select video_id, result_hash from results where stage = 'entities') as named using (video_id)
         """
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:

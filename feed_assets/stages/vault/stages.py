@@ -27,8 +27,8 @@ class VaultExport(Stage):
         return f"""
             from (
                 select {literal(str(path))} as item_id, null::text as channel_id,
-                    sum(md5_number_lower(item_id || input_hash)) as input_hash
-                from work where stage in ('lancedb_index', 'entities', 'related_videos')
+                    sum(md5_number_lower(item_id || result_hash)) as input_hash
+                from results where stage in ('lancedb_index', 'entities', 'related_videos')
             ) where {path is not None}
         """
 
