@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from feed_assets.engine.workspace import Workspace
@@ -62,15 +64,18 @@ def test_an_edit_is_no_correction(feed, upgrade, tmp_path, is_upgraded_first):
     assert searched(feed) == "The queen has left."
 
 
-def test_a_file_cut_down_to_its_header_keeps_its_transcript(feed, embeddings, tmp_path):
-    write_video(tmp_path / "bees", "beehive0001", "Bees", LINES)
-    feed("run", "bees")
-    (tmp_path / "bees" / "beehive0001.en.vtt").write_text("WEBVTT\n")
+def test_an_export_row_that_loses_its_words_keeps_its_transcript(feed, embeddings, tmp_path):
+    def export(lines):
+        row = {"videoId": "beehive0001", "title": "Bees", "transcript": [{"text": line} for line in lines]}
+        (tmp_path / "export.json").write_text(json.dumps([row]))
 
+    export(LINES)
+    feed("run", "export.json")
+    export([])
     feed("run", status=1)
-    assert searched(feed) == CORRECTED
+    assert feed.value("select text from transcripts") == CORRECTED
     assert "holds no words any more" in feed.value("select detail from failures")
 
-    write_video(tmp_path / "bees", "beehive0001", "Bees", LINES)
+    export(LINES)
     feed("run")
     assert feed.rows("from failures") == []
