@@ -128,8 +128,9 @@ def test_search_treats_queries_and_filters_as_text(feed, archive):
     write_video(archive / "baking", "phrase00005", "Proofing", ["let the dough rest in a", "linen banneton overnight"])
     feed("run", archive)
 
-    for query in ("O'Neill", '"wild yeast', "yeast AND NOT (rye)", "'; drop table passages; --  yeast"):
-        assert "Maria O'Neill" in feed.search(query, mode="keyword")[0].text or "rye" in query
+    for query in ("O'Neill", '"wild yeast', "'; drop table passages; --  yeast"):
+        assert "Maria O'Neill" in feed.search(query, mode="keyword")[0].text
+    assert any("rye flour" in hit.text for hit in feed.search("yeast AND NOT (rye)", mode="keyword"))
     assert feed.search("starter", video_id="x\\' or '1'='1") == feed.search("starter", channel_id="O'Neill") == []
     assert {hit["video_id"] for hit in feed("search", "bread", "--video", "-starter001", "--json").json} == {
         "-starter001"
