@@ -1,6 +1,7 @@
 """Recordings through a listener: cut as they are read, heard by several workers, and stored piece by piece."""
 
 import json
+import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -40,6 +41,7 @@ class Transcriber:
     ) -> None:
         self._run, self._listener, self._threads, self._on_heard = run, listener, threads, on_heard
         self._open: list[Transcription] = []
+        self._piece_locks: dict[str, threading.Lock] = {}
         self._under_way: dict[Future[list[Utterance]], tuple[Transcription, float]] = {}
 
     def add(self, video_id: str, channel_id: str, path: Path) -> Iterator[Transcription]:
@@ -81,8 +83,13 @@ class Transcriber:
             yield transcription
 
     def _utterances(self, transcription: Transcription, piece: Piece) -> list[Utterance]:
+        piece_id = digest(self._run.settings.speech.identity, _content_hash(piece))
+        # Two copies of a recording may be under way together.
+        with self._piece_locks.setdefault(piece_id, threading.Lock()):
+            return self._listener.read(piece, self._reply(transcription, piece, piece_id))
+
+    def _reply(self, transcription: Transcription, piece: Piece, piece_id: str) -> Any:
         store, heard_by = self._run.store, self._run.settings.speech.identity
-        piece_id = digest(heard_by, _content_hash(piece))
         with store.transaction() as db:
             stored = db.column("select reply from speech_pieces where piece_id = $id limit 1", id=piece_id)
         replies = [json.loads(reply) for reply in stored]
@@ -96,7 +103,7 @@ class Transcriber:
 
         if not replies:
             self._listener.hear(piece, transcription.channel_id, keep)
-        return self._listener.read(piece, replies[0])
+        return replies[0]
 
 
 @contextmanager

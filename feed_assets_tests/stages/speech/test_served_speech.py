@@ -90,6 +90,17 @@ def test_no_piece_is_paid_for_twice(feed, talks, transcription):
     assert feed.value(SPENT) == pytest.approx(transcription.bill)
 
 
+def test_the_same_sound_in_two_files_is_paid_for_once(feed, talks, transcription):
+    write_recording(talks / "one.wav", "bees")
+    write_recording(talks / "other.flac", "bees")
+    transcription.delay_s = 0.5
+
+    feed("run", talks)
+
+    assert len(transcription.heard) == 1
+    assert feed.value("select count(*) from transcripts") == 2
+
+
 def test_another_model_redoes_only_what_is_free_and_was_free(feed, talks, transcription):
     def model_after(model, usd_per_minute):
         feed.configure(speech={"model": model, "usd_per_minute": usd_per_minute})
