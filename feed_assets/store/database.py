@@ -27,6 +27,8 @@ _NO_EXTENSIONS = {"autoinstall_known_extensions": "false"}
 CONNECTION_CONFIG = {**_NO_EXTENSIONS, "storage_compatibility_version": "v1.4.0"}
 # Opening and closing costs more than most transactions, so the file stays open through a burst of them.
 LINGER_S = 0.5
+# DuckDB picks zstd for their long texts, but only after trying the others, which takes most of a rewrite.
+_LONG_TEXT_TABLES = frozenset({"raw_observations", "transcripts"})
 
 
 def is_held(lock: FileLock) -> bool:
@@ -183,9 +185,12 @@ class Store:
             with duckdb.connect(draft, config={**CONNECTION_CONFIG}) as connection:
                 schema.upgrade(Session(connection))
             db.execute(f"attach {literal(os.fspath(draft))} as fresh")
-            for table in schema.tables():
-                if table.name != "schema_version":
-                    db.execute(f"insert into fresh.{table.name} by name from {table.name}")
+            others = {table.name for table in schema.tables()} - _LONG_TEXT_TABLES - {"schema_version"}
+            for compression, names in (("zstd", _LONG_TEXT_TABLES), ("auto", others)):
+                db.execute(f"set force_compression = '{compression}'")
+                for name in sorted(names):
+                    db.execute(f"insert into fresh.{name} by name from {name}")
+                db.execute("checkpoint fresh")
             db.execute("detach fresh")
             db.connection.close()
             draft.replace(self.path)
