@@ -49,6 +49,6 @@ def checked(data: Path, cases: list[Row]) -> list[Objection | None]:
 
 def _transcript(path: Path, case: Row) -> Transcript:
     segments = read_captions(path.suffix[1:], path.read_text()).segments
-    timeline = Timeline.of([s.text for s in segments], [s.start_s for s in segments], [s.end_s for s in segments])
-    speakers = [segment.speaker or case["speaker"] for segment in segments]
-    return Transcript(path.stem, timeline, speakers, case["title"])
+    starts, ends, texts, speakers = map(list, zip(*segments, strict=True))
+    timeline = Timeline.of(texts, starts, ends, [speaker or case["speaker"] for speaker in speakers])
+    return Transcript(path.stem, timeline, case["title"])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from benchmarks.harness import LABELLED_SETS, Bench, measure, timelines
 from benchmarks.product import ADDED_ID
 from feed_assets.reading.evaluation import is_answered, read_questions
-from feed_assets.stages.index.search import Hit
+from feed_assets.stages.index.hits import Hit
 from feed_assets.stages.transcripts.timeline import Timeline
 
 _TORCH = "torch==2.13.0"

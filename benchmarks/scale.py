@@ -20,7 +20,8 @@ from feed_assets import Warehouse
 from feed_assets.core.values import parse_time
 from feed_assets.reading.evaluation import read_questions
 from feed_assets.services.embedding.local import embed_freely, unit
-from feed_assets.stages.index.search import Filter, Searcher, by_vector
+from feed_assets.stages.index.filters import Filter
+from feed_assets.stages.index.search import Searcher, by_vector
 from feed_assets.store.lance import LanceIndex
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.server import Request, StandIn
@@ -104,7 +105,7 @@ def vector_search(bench: Bench, size: str, folder: Path, questions: list[str]) -
     since = parse_time("2024-01-01")
     filters = {
         "": Filter(),
-        " in a channel": Filter(channel_id=channel_id),
+        " in a channel": Filter(channel_ids=(channel_id,)),
         " in a video": Filter(video_id),
         " since a date": Filter(since=since),
     }
@@ -113,10 +114,14 @@ def vector_search(bench: Bench, size: str, folder: Path, questions: list[str]) -
 
         def exact(vector: np.ndarray, where: Filter = where) -> list[dict]:
             scan = opened.table.search(vector).distance_type("dot").bypass_vector_index().limit(10)
-            return scan.where(where.sql() or "true").select(["video_id", "position", "_distance"]).to_list()
+            return (
+                scan.where(" and ".join(where.conditions()) or "true")
+                .select(["video_id", "position", "_distance"])
+                .to_list()
+            )
 
         def indexed(vector: np.ndarray, where: Filter = where) -> list[dict]:
-            return by_vector(opened, vector, 10, where)
+            return by_vector(opened, vector, 10, " and ".join(where.conditions()))
 
         pairs = [
             [{(r["video_id"], r["position"]) for r in way(vector)} for way in (exact, indexed)] for vector in vectors

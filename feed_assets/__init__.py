@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from feed_assets.core.errors import FeedError
     from feed_assets.reading.warehouse import Warehouse
-    from feed_assets.stages.index.search import Hit
+    from feed_assets.stages.index.hits import Hit
 
 __all__ = ["FeedError", "Hit", "Warehouse"]
-_MODULES = {"FeedError": "core.errors", "Hit": "stages.index.search", "Warehouse": "reading.warehouse"}
+_MODULES = {"FeedError": "core.errors", "Hit": "stages.index.hits", "Warehouse": "reading.warehouse"}
 
 
 def __getattr__(name: str) -> Any:

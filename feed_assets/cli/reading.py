@@ -1,67 +1,68 @@
-"""The commands that only read: `search`, `ask`, `sql`, `evaluate` and `mcp`."""
+"""`feed search`, `ask`, `summary` and `evaluate`."""
 
-import csv
-import math
-import re
-import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from feed_assets.cli.app import AsJson, InWarehouse, app, warehouse_of
-from feed_assets.cli.output import printable, say, say_json, say_table, warn
-from feed_assets.core.values import clock
+from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
+from feed_assets.cli.options import Channels, Since, Speaker, Until, VideoId
+from feed_assets.cli.output import say, say_json, say_table, warn
+from feed_assets.cli.passages import say_answer, say_heading, say_hit, say_said, time_of
 
 if TYPE_CHECKING:
-    from feed_assets.reading.ask import Answer
+    pass
 
-_Channel = Annotated[str | None, typer.Option(help="Only this channel: its id, @handle or name.")]
-_Video = Annotated[str | None, typer.Option(help="Only this video.")]
-_Since = Annotated[str | None, typer.Option(help="Only videos published on or after this date.")]
-_Until = Annotated[str | None, typer.Option(help="Only videos published on or before this date.")]
 _Mode = Annotated[Literal["hybrid", "keyword", "vector"], typer.Option(help="How to match.")]
 _K = Annotated[int, typer.Option("-k", help="How many passages.")]
-_TABLE_ROWS = 1000
-
-
-def _say_passage(number: int, title: str, start_s: float | None, url: str | None, text: str) -> None:
-    say(" ".join(f"[{number}] {title} {'' if start_s is None else clock(start_s)} {url or ''}".split()))
-    say(f"    {' '.join(text.split())}")
+_Name = Annotated[str | None, typer.Option(help="Only passages in which this name is said.")]
 
 
 @app.command(cls=InWarehouse)
 def search(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="Words or a question.")],
+    query: Annotated[
+        str, typer.Argument(help='Words or a question. Words in "double quotes" must appear as a phrase.')
+    ],
     k: _K = 10,
-    channel: _Channel = None,
-    video: _Video = None,
-    since: _Since = None,
-    until: _Until = None,
+    channels: Channels = None,
+    video: VideoId = None,
+    since: Since = None,
+    until: Until = None,
+    speaker: Speaker = None,
+    name: _Name = None,
     mode: _Mode = "hybrid",
+    include_adverts: Annotated[bool, typer.Option("--include-adverts", help="Sponsor reads too.")] = False,
     include_quarantined: Annotated[bool, typer.Option("--include-quarantined", help="Off-lens videos too.")] = False,
+    nearest: Annotated[bool, typer.Option("--nearest", help="Show the nearest passages even if none matches.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find passages, each with a link to its second."""
+    """Find passages, each with its speaker, its context and a link to its second."""
+    from feed_assets.stages.index.hits import without_repeats
+
     hits = warehouse_of(context).search(
         query,
         k,
         video,
-        channel_id=channel,
+        channel_id=channels,
         since=since,
         until=until,
         mode=mode,
+        speaker=speaker,
+        name=name,
+        include_adverts=include_adverts,
         include_quarantined=include_quarantined,
+        nearest=nearest,
     )
     if as_json:
         say_json([asdict(hit) for hit in hits])
         return
-    for number, hit in enumerate(hits, 1):
-        _say_passage(number, hit.title, hit.start_s, hit.url, hit.text)
+    for number, hit in enumerate(without_repeats(hits), 1):
+        say_hit(number, hit)
     if not hits:
-        warn("Nothing matches. `feed status` lists the channels." if channel else "Nothing matches.")
+        advice = "`feed status` lists the channels" if channels else "--nearest shows the closest passages anyway"
+        warn(f"Nothing matches. {advice}.")
 
 
 @app.command(cls=InWarehouse)
@@ -69,70 +70,55 @@ def ask(
     context: typer.Context,
     question: str,
     k: _K = 10,
-    channel: _Channel = None,
-    video: _Video = None,
-    since: _Since = None,
-    until: _Until = None,
+    channels: Channels = None,
+    video: VideoId = None,
+    since: Since = None,
+    until: Until = None,
+    speaker: Speaker = None,
+    name: _Name = None,
     biography: Annotated[bool, typer.Option("--biography", help="Join the channels' biographies.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
-    from feed_assets.engine.run import publish_changes
-
-    warehouse = warehouse_of(context)
-    hits = warehouse.search(question, k, video, channel_id=channel, since=since, until=until)
-    answer = warehouse.ask(question, hits, with_biography=biography)
+    answer = warehouse_of(context).ask(
+        question,
+        with_biography=biography,
+        k=k,
+        channel_id=channels,
+        video_id=video,
+        since=since,
+        until=until,
+        speaker=speaker,
+        name=name,
+    )
     if as_json:
         say_json(asdict(answer))
     else:
-        _say_answer(answer)
-    publish_changes(warehouse.workspace.store)  # So that analysts see what the answer cost.
+        say_answer(answer)
+    if answer.fault:
+        raise typer.Exit(1)
 
 
-def _say_answer(answer: "Answer") -> None:
-    say(f"{answer.text}\n" if answer.citations else answer.text)
-    for citation in answer.citations:
-        _say_passage(citation.number, citation.title, citation.start_s, citation.url, citation.text)
-    for text in answer.biographies.values():
-        say("About " + text.replace("\n", ": "))
-    if answer.dropped_count:
-        warn(f"Statements left out because their citations didn't check out: {answer.dropped_count}")
-
-
-@app.command(cls=InWarehouse)
-def sql(
+@app.command(cls=InWarehouse, context_settings=TAKES_IDS)
+def summary(
     context: typer.Context,
-    query: Annotated[str, typer.Argument(help="One read-only DuckDB query.")],
-    output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
-    as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
+    subject: Annotated[str, typer.Argument(metavar="VIDEO|CHANNEL", help="Its id, link, @handle, name or title.")],
     as_json: AsJson = False,
 ) -> None:
-    """Query the warehouse. docs/sql.md has examples."""
-    with warehouse_of(context).cursor(query) as result:
-        names = [column[0] for column in result.description]
-        if as_json or output == "json":
-            say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])
-        elif as_csv or output == "csv":
-            writer = csv.writer(sys.stdout, lineterminator="\n")
-            writer.writerow(map(_inert, names))
-            while rows := result.fetchmany(10_000):
-                writer.writerows(map(_inert, row) for row in rows)
-        else:
-            say_table(names, result.fetchmany(_TABLE_ROWS))
-            if result.fetchone():
-                warn(f"These are the first {_TABLE_ROWS} rows. --csv and --json print all.")
-
-
-def _finite(value: Any) -> Any:
-    return None if isinstance(value, float) and not math.isfinite(value) else value
-
-
-def _inert(value: Any) -> Any:
-    """Text that a spreadsheet won't run as a formula. A bare id or handle can't call anything, so it stays."""
-    if not isinstance(value, str):
-        return value
-    text = printable(value)
-    return f"'{text}" if re.match(r"\s*[=+@-]", text) and not re.fullmatch(r"[@-][\w.-]+", text) else text
+    """Summarize a video or a channel, with checked citations. With no model set, show its most central passages."""
+    found = warehouse_of(context).summary(subject)
+    if as_json:
+        say_json(asdict(found))
+    else:
+        say_heading(found.title)
+        for chapter in found.chapters:
+            say(f"{time_of(chapter['start_s']) or '':>8}  {chapter['title']}")
+        if found.names:
+            say_said("Names", ", ".join(name["name"] for name in found.names), indent="")
+        say(f"Read: {found.basis}\n")
+        say_answer(found.answer)
+    if found.answer.fault:
+        raise typer.Exit(1)
 
 
 @app.command(cls=InWarehouse)
@@ -161,11 +147,3 @@ def evaluate(
         say_table(
             ["documents", "video in top 10", "MRR"], [[name, *scores.values()] for name, scores in documents.items()]
         )
-
-
-@app.command(cls=InWarehouse)
-def mcp(context: typer.Context) -> None:
-    """Serve search, transcripts, names, status and read-only SQL to agents, over stdio."""
-    from feed_assets.servers.mcp import serve
-
-    serve(warehouse_of(context))

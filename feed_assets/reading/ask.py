@@ -15,7 +15,7 @@ from feed_assets.services.chat import Prompt, Unanswered
 from feed_assets.stages.evidence.check import Flaw, Objection, Statement
 from feed_assets.stages.evidence.cited import HOW_TO_CITE, CitedAnswer, checked_statements
 from feed_assets.stages.evidence.transcript import Passage, Transcript, load_transcripts
-from feed_assets.stages.index.search import Hit
+from feed_assets.stages.index.hits import Hit
 from feed_assets.stages.transcripts.timeline import Timeline
 from feed_assets.store.session import Session, one_of
 
@@ -70,10 +70,10 @@ def answer(workspace: Workspace, question: str, hits: list[Hit], with_biography:
         biographies = _biographies(db, hits) if with_biography else {}
         transcripts = load_transcripts(db, {hit.video_id for hit in hits}) if model else {}
     if model is None:
-        found = _passages("No model is set, so these are the best passages, not an answer.", hits)
+        found = as_passages("No model is set, so these are the best passages, not an answer.", hits)
     else:
         data: Row = {"question": question} | ({"biographies": biographies} if biographies else {})
-        found = _by_model(workspace, model, data, hits, transcripts)
+        found = answer_from(workspace, model, PROMPT, data, passages_around(hits, transcripts), hits)
     return replace(found, biographies=biographies)
 
 
@@ -92,27 +92,34 @@ def cited_answer(kept: Sequence[Statement], dropped: Sequence[Objection]) -> Ans
     return Answer("answer", " ".join(sentences), list(citations.values()), len(dropped), dropped=counts)
 
 
-def _by_model(
-    workspace: Workspace, model: Model, data: Row, hits: list[Hit], transcripts: dict[str, Transcript]
+def answer_from(
+    workspace: Workspace, model: Model, prompt: Prompt[CitedAnswer], data: Row, passages: list[Passage], hits: list[Hit]
 ) -> Answer:
-    passages = [_around(hit, transcripts.get(hit.video_id)) for hit in hits]
+    """What the model says of the passages, once checked. If that is nothing, the hits are shown instead."""
     try:
-        kept, dropped = checked_statements(Run.for_reading(workspace), model, PROMPT, data, passages)
+        kept, dropped = checked_statements(Run.for_reading(workspace), model, prompt, data, passages)
     except Unanswered as error:
-        return replace(_passages(f"{model.model} gave no usable answer: {error}. {_INSTEAD}", hits), fault=error.kind)
+        return replace(as_passages(f"{model.model} gave no usable answer: {error}. {_INSTEAD}", hits), fault=error.kind)
     checked = cited_answer(kept, dropped)
     if kept:
         return checked
     if not dropped:
         return Answer("no_answer", NO_ANSWER)
     reasons = "; ".join(dict.fromkeys(objection.reason for objection in dropped))
-    shown = _passages(f"The model answered, but no statement passed its checks: {reasons}. {_INSTEAD}", hits)
+    shown = as_passages(f"The model answered, but no statement passed its checks: {reasons}. {_INSTEAD}", hits)
     return replace(shown, dropped_count=checked.dropped_count, dropped=checked.dropped)
 
 
-def _passages(text: str, hits: list[Hit]) -> Answer:
-    best = [Citation(n, hit.video_id, hit.title, hit.start_s, hit.url, hit.text) for n, hit in enumerate(hits, 1)]
+def as_passages(text: str, hits: list[Hit]) -> Answer:
+    best = [
+        Citation(n, hit.video_id, hit.title, hit.start_s, hit.url, hit.context or hit.text, hit.speaker)
+        for n, hit in enumerate(hits, 1)
+    ]
     return Answer("passages", text, best)
+
+
+def passages_around(hits: list[Hit], transcripts: dict[str, Transcript]) -> list[Passage]:
+    return [_around(hit, transcripts.get(hit.video_id)) for hit in hits]
 
 
 def _around(hit: Hit, transcript: Transcript | None) -> Passage:
@@ -122,8 +129,8 @@ def _around(hit: Hit, transcript: Transcript | None) -> Passage:
         return Passage(transcript, start, start + len(hit.text)).widened(CONTEXT_CHARACTERS)
     timeline = Timeline.of([hit.text], [hit.start_s], [hit.end_s])
     if transcript:
-        return replace(transcript, timeline=timeline, speakers=[None]).whole
-    return Transcript(hit.video_id, timeline, [None], hit.title, url=hit.url).whole
+        return replace(transcript, timeline=timeline).whole
+    return Transcript(hit.video_id, timeline, hit.title, url=hit.url).whole
 
 
 def _biographies(db: Session, hits: list[Hit]) -> dict[str, str]:

@@ -17,8 +17,10 @@ from feed_assets.reading.warehouse import Warehouse
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.embedding.tokens import fitting
 from feed_assets.sources.files.json_rows import json_rows
-from feed_assets.stages.index.cutting import Span, fitted
-from feed_assets.stages.index.search import Hit, Mode
+from feed_assets.stages.index.cutting import fitted
+from feed_assets.stages.index.hits import Hit
+from feed_assets.stages.index.search import Mode
+from feed_assets.stages.transcripts.timeline import Span
 
 WORD_BUDGET = 500
 LEAST_WORDS_A_HIT = 50

@@ -10,7 +10,8 @@ from feed_assets.core.progress import progress_bar
 from feed_assets.core.values import Row
 from feed_assets.stages.pages import slug
 from feed_assets.stages.transcripts.timeline import Timeline, load_timelines
-from feed_assets.store.session import Session, one_of
+from feed_assets.stages.transcripts.videos import Video, read_videos
+from feed_assets.store.session import Session
 
 Format = Literal["text", "srt", "json"]
 
@@ -31,7 +32,8 @@ def export_transcripts(db: Session, folder: Path, format_name: Format, channel_i
         for batch in chunks(videos, 200):
             video_ids = [video["video_id"] for video in batch]
             timelines = {} if format_name == "text" else load_timelines(db, video_ids)
-            texts = db.pairs(f"select video_id, text from transcripts where {one_of('video_id', video_ids)}")
+            as_text = [video["video_id"] for video in batch if format_name == "text" or not video["is_timed"]]
+            texts = {video.video_id: _as_text(video) for video in read_videos(db, as_text)}
             for video in batch:
                 video_id, is_timed = video["video_id"], video.pop("is_timed")
                 if format_name == "json":
@@ -39,7 +41,7 @@ def export_transcripts(db: Session, folder: Path, format_name: Format, channel_i
                 elif format_name == "srt" and is_timed:
                     suffix, content = "srt", _as_srt(timelines[video_id])
                 else:
-                    suffix, content = "txt", texts[video_id] + "\n"
+                    suffix, content = "txt", texts[video_id]
                     untimed_count += format_name == "srt"
                 # Named as yt-dlp would, so that `feed run` can read the files back.
                 name = f"{slug(video['title'])} [{video_id}].{suffix}"
@@ -48,8 +50,20 @@ def export_transcripts(db: Session, folder: Path, format_name: Format, channel_i
     return {"written": len(videos), "untimed_as_text": untimed_count}
 
 
+def _as_text(video: Video) -> str:
+    blocks = []
+    for paragraph in video.paragraphs:
+        if paragraph.chapter:
+            blocks.append(f"## {paragraph.chapter}")
+        blocks.append(paragraph.as_line())
+    return "\n\n".join(blocks) + "\n"
+
+
 def _as_json(video: Row, timeline: Timeline) -> str:
-    segments = [{"start_s": start, "end_s": end, "text": text} for start, end, text in timeline.segments()]
+    segments = [
+        {"start_s": start, "end_s": end, "text": text, "speaker": speaker}
+        for (start, end, text), speaker in zip(timeline.segments(), timeline.speakers, strict=True)
+    ]
     return json.dumps(video | {"segments": segments}, ensure_ascii=False, default=str) + "\n"
 
 

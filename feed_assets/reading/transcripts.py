@@ -1,17 +1,35 @@
 """Reading one transcript."""
 
 from feed_assets.core.errors import FeedError
-from feed_assets.core.values import Row
+from feed_assets.sources.connectors import bare_ref
+from feed_assets.stages.transcripts.videos import Video, read_videos
 from feed_assets.store.session import Session
 
 
-def segments_of(db: Session, video_id: str, start_s: float, end_s: float | None) -> list[Row]:
-    if not db.value("select count(*) from transcripts where video_id = $id", id=video_id):
-        raise FeedError(f"{video_id} has no transcript here")
-    return db.rows(
-        "select start_s, end_s, speaker, text from transcript_segments where video_id = $id "
-        "and (end_s > $start) is not false and (start_s < $end::double) is not false order by position",
-        id=video_id,
-        start=start_s,
-        end=end_s,
+def find_video(db: Session, text: str) -> str:
+    """The id of the video with this id, link or title, or whose title alone has these words."""
+    video_id = bare_ref(text, "video")
+    if db.value("select count(*) from videos where video_id = $id", id=video_id):
+        return video_id
+    found = db.rows(
+        "select video_id, title, lower(title) = $text or $link in (url, media_url) as is_exact from videos "
+        "where contains(lower(title), $text) or is_exact order by is_exact desc, title limit 6",
+        text=text.strip().lower(),
+        link=text.strip().partition("#")[0],
     )
+    found = [video for video in found if video["is_exact"]] or found
+    if len(found) == 1:
+        return str(found[0]["video_id"])
+    if found:
+        listed = "; ".join(f"{video['title']} ({video['video_id']})" for video in found[:5])
+        raise FeedError(f"{text!r} could be several videos, such as: {listed}. Give the id")
+    raise FeedError(f"The warehouse has no video {text!r}")
+
+
+def read_video(db: Session, text: str) -> Video:
+    video_id = find_video(db, text)
+    for video in read_videos(db, [video_id]):
+        return video
+    (coverage,) = db.rows("select state, detail from transcript_coverage where video_id = $id", id=video_id)
+    why = ": ".join(filter(None, [coverage["state"].replace("_", " "), coverage["detail"]]))
+    raise FeedError(f"{video_id} has no transcript here ({why})")

@@ -47,8 +47,10 @@ def bare_ref(text: str, kind: str) -> str:
     return reference.ref if reference and reference.kind == kind else text.strip()
 
 
-def link_at(url: str | None, seconds: float | None) -> str | None:
-    """A video's link, to the second when there is one."""
+def link_at(url: str | None, seconds: float | None, template: str | None = None) -> str | None:
+    """A video's link, to the second when there is one. `template` is its `link_template`, if that is at hand."""
+    if template and seconds is not None:
+        return template.replace(SECONDS, str(int(seconds)))
     if url is None or seconds is None:
         return url
     templates = (connector.link_template(url) for connector in (*_LIVE, _FILES))

@@ -3,6 +3,7 @@
 from functools import cache
 
 from feed_assets.engine.stage import Graph, Stage
+from feed_assets.stages.adverts.stages import AdvertCandidates, AdvertSpans
 from feed_assets.stages.catalogue.shorts import ShortsMetadata
 from feed_assets.stages.catalogue.stages import CatalogueSnapshots, VideoDetails
 from feed_assets.stages.claims.extraction import Assertions
@@ -13,7 +14,8 @@ from feed_assets.stages.claims.verification import Verifications
 from feed_assets.stages.corpus.stages import Corpus
 from feed_assets.stages.documents.stages import ChannelDocuments, VideoDocuments
 from feed_assets.stages.gate.stages import PreflightVerdicts
-from feed_assets.stages.index.stages import LancedbIndex, Passages
+from feed_assets.stages.index.passages import Passages
+from feed_assets.stages.index.stages import LancedbIndex
 from feed_assets.stages.links.stages import RelatedVideos
 from feed_assets.stages.names.stages import Entities, NameCandidates
 from feed_assets.stages.relevance.stages import Relevance
@@ -32,6 +34,8 @@ def stages() -> Graph:
         CaptionTracks(),
         SpeechTracks(),
         Transcripts(),
+        AdvertCandidates(),
+        AdvertSpans(),
         VideoDocuments(),
         ChannelDocuments(),
         Relevance(),

@@ -1,5 +1,6 @@
 """Markdown pages that live beside a person's own, and never replace one that a person wrote or edited."""
 
+import glob
 import hashlib
 import re
 from collections import Counter
@@ -48,8 +49,8 @@ def link(label: str, url: str | None) -> str:
     return f"[{escaped(label)}]({safe})" if safe.startswith(("https://", "http://")) else escaped(label)
 
 
-def moment(url: str | None, seconds: float | None) -> str:
-    return "" if seconds is None else link(clock(seconds), link_at(url, seconds))
+def moment(url: str | None, seconds: float | None, template: str | None = None) -> str:
+    return "" if seconds is None else link(clock(seconds), link_at(url, seconds, template))
 
 
 def section(heading: str, lines: Iterable[str], between: str = "\n") -> list[str]:
@@ -64,11 +65,11 @@ class PageFolder:
         self.root = outside_ontology(root, settings)
         self.counts: Counter[str] = Counter(written=0, unchanged=0, removed=0)
         self.kept: list[str] = []
-        self._wanted: set[Path] = set()
+        self._wanted: set[str] = set()
 
     def write(self, name: str, front_matter: Row, blocks: Iterable[str]) -> Path:
         path = self.root / f"{name}.md"
-        self._wanted.add(path)
+        self._wanted.add(f"{name}.md")
         stated = {key: value for key, value in front_matter.items() if value is not None}
         header = yaml.dump(stated, Dumper=yaml.CSafeDumper, sort_keys=False, allow_unicode=True, width=2**30)
         rest = f"{header}---\n\n" + "\n\n".join(filter(None, blocks)) + "\n"
@@ -82,9 +83,15 @@ class PageFolder:
             self.counts["written"] += 1
         return path
 
+    def keep(self, name: str) -> None:
+        """Count a page that is known to be up to date."""
+        self._wanted.add(f"{name}.md")
+        self.counts["unchanged"] += 1
+
     def remove_others(self, pattern: str) -> None:
         """Remove our own, unedited pages that match and that weren't just written."""
-        for path in set(self.root.glob(pattern)) - self._wanted:
+        for name in set(glob.glob(pattern, root_dir=self.root)) - self._wanted:  # noqa: PTH207 - much the quicker
+            path = self.root / name
             if is_ours(path):
                 path.unlink()
                 self.counts["removed"] += 1

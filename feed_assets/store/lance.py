@@ -74,6 +74,8 @@ class LanceIndex:
             table.delete(old)
         if rows:
             _add_missing_keywords(table)
+            if newer := [field for field in rows.schema if field.name not in table.schema.names]:
+                table.add_columns(newer)
             table.add(rows)
         if _fragment_count(table) >= MAX_FRAGMENTS - 10:
             self._compact(table)

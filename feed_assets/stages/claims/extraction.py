@@ -7,6 +7,7 @@ from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, by_channel, ids
 from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.adverts.spans import ADVERTS_HASH
 from feed_assets.stages.claims.podcasts import ClaimsStage, opted_in, required_model
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
@@ -18,7 +19,7 @@ class Assertions(ClaimsStage):
     """Claims in each episode of the channels that opted in, each with its quote, time and link."""
 
     name = "assertions"
-    deps = ("transcripts", "relevance")
+    deps = ("transcripts", "advert_spans", "relevance")
     tables = (CLAIM_EVIDENCE, REJECTED_CLAIMS)
     unit = "episodes"
     version = 2
@@ -27,8 +28,9 @@ class Assertions(ClaimsStage):
     def inputs(self, workspace: Workspace) -> str:
         return f"""
             select video_id as item_id, videos.channel_id, focus, url, -coalesce(epoch(published_at), 0) as priority,
-                concat(content_hash, focus, url) as input_hash
+                concat(content_hash, adverts_hash, focus, url) as input_hash
             from active_videos as videos join transcripts using (video_id)
+            left join {ADVERTS_HASH} using (video_id)
             join ({opted_in(workspace.settings)}) as podcasts on podcasts.channel_id = videos.channel_id
         """
 

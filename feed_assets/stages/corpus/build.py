@@ -7,7 +7,8 @@ from feed_assets.core.values import Row
 from feed_assets.services.embedding.tokens import fitting, token_counter
 from feed_assets.stages.corpus.near_duplicates import crossing_splits
 from feed_assets.stages.documents.stages import text_hash
-from feed_assets.stages.index.cutting import Span, fitted
+from feed_assets.stages.index.cutting import fitted
+from feed_assets.stages.transcripts.timeline import Span
 
 
 def split_of(creator: str) -> str:

@@ -8,9 +8,10 @@ from functools import cached_property
 
 from feed_assets.core.values import Row
 from feed_assets.sources.connectors import link_at
+from feed_assets.stages.adverts.spans import load_without_adverts
 from feed_assets.stages.evidence.mentioned import Mentioned
 from feed_assets.stages.evidence.quotes import QuoteFinder
-from feed_assets.stages.transcripts.timeline import Timeline, load_timelines
+from feed_assets.stages.transcripts.timeline import Span, Timeline
 from feed_assets.store.session import Session, one_of
 
 _MOST_SPEAKERS_LISTED = 30
@@ -20,8 +21,6 @@ _MOST_SPEAKERS_LISTED = 30
 class Transcript:
     video_id: str
     timeline: Timeline
-    # For each segment, where the transcript says.
-    speakers: list[str | None]
     title: str | None = None
     channel: str | None = None
     published_on: date | None = None
@@ -30,6 +29,7 @@ class Transcript:
     language: str = "en"
     text_hash: str | None = None
     observation_id: str | None = None
+    link_template: str | None = None
 
     @property
     def text(self) -> str:
@@ -37,7 +37,7 @@ class Transcript:
 
     @cached_property
     def speaker_names(self) -> list[str]:
-        return list(dict.fromkeys(filter(None, self.speakers)))
+        return list(dict.fromkeys(filter(None, self.timeline.speakers)))
 
     @cached_property
     def whole(self) -> "Passage":
@@ -77,22 +77,18 @@ class Passage:
 
     @property
     def url(self) -> str | None:
-        return link_at(self.transcript.url, self.start_s)
+        return link_at(self.transcript.url, self.start_s, self.transcript.link_template)
 
     @property
     def speaker(self) -> str | None:
-        return self.transcript.speakers[self.transcript.timeline.segment_at(self.start)]
+        return self.transcript.timeline.speaker_at(self.start)
 
     def with_speakers(self) -> str:
         """The text, with each turn on a line that starts with its speaker's name."""
-        timeline, speakers = self.transcript.timeline, self.transcript.speakers
-        first, last = timeline.segment_at(self.start), timeline.segment_at(max(self.start, self.end - 1))
-        turns = [first, *(at for at in range(first + 1, last + 1) if speakers[at] != speakers[at - 1])]
-        starts = [self.start, *(timeline.offsets[at] for at in turns[1:])]
         lines = []
-        for at, start, end in zip(turns, starts, [*starts[1:], self.end], strict=True):
-            said = timeline.text[start:end].strip()
-            lines.append(f"{speakers[at]}: {said}" if speakers[at] else said)
+        for speaker, (start, end) in self.transcript.timeline.turns(Span(self.start, self.end)):
+            said = self.transcript.text[start:end].strip()
+            lines.append(f"{speaker}: {said}" if speaker else said)
         return "\n".join(lines)
 
     def widened(self, characters: int) -> "Passage":
@@ -142,26 +138,21 @@ def numbered(passages: Iterable[Passage]) -> list[Row]:
 
 
 def load_transcripts(db: Session, video_ids: Iterable[str]) -> dict[str, Transcript]:
-    """Everything that shows a transcript to a model gets it here."""
+    """Everything that shows a transcript to a model gets it here, without its adverts."""
     video_ids = list(video_ids)
     these = one_of("video_id", video_ids)
-    timelines = load_timelines(db, video_ids)
-    speakers = db.pairs(
-        f"select video_id, list(speaker order by position) from transcript_segments where {these} group by video_id"
-    )
+    timelines = load_without_adverts(db, video_ids)
     videos = db.rows(
         f"""
         select video_id, title, channels.name as channel, published_at::date as published_on, videos.channel_id,
-            videos.url, text_hash, transcripts.observation_id,
+            videos.url, link_template, text_hash, transcripts.observation_id,
             lower(regexp_extract(coalesce(transcripts.language, 'en'), '^[A-Za-z]*')) as language
         from videos join transcripts using (video_id) left join channels on channels.channel_id = videos.channel_id
         where {these}
         """
     )
     return {
-        video["video_id"]: Transcript(
-            timeline=timelines[video["video_id"]], speakers=speakers[video["video_id"]], **video
-        )
+        video["video_id"]: Transcript(timeline=timelines[video["video_id"]], **video)
         for video in videos
         if video["video_id"] in timelines
     }

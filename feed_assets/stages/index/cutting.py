@@ -1,10 +1,10 @@
 """Cut text into short, readable spans that fit the embedding model."""
 
 import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
 
-from feed_assets.stages.transcripts.timeline import Timeline
+from feed_assets.stages.transcripts.timeline import Span, Timeline
 
 # Short passages find the right moment more often than long ones; see docs/benchmarks.md.
 PASSAGE_WORDS = 50
@@ -23,11 +23,6 @@ _BREAKS = [re.compile(pattern) for pattern in (r"[。？！]|[.?!](?=\s)", r"\s|
 Fits = Callable[[str], bool]
 
 
-class Span(NamedTuple):
-    start: int
-    end: int
-
-
 def cut_transcript(timeline: Timeline, fits: Fits) -> Iterator[Span]:
     text = timeline.text
     position = 0
@@ -35,6 +30,13 @@ def cut_transcript(timeline: Timeline, fits: Fits) -> Iterator[Span]:
         end = _first_pause(timeline, words.start(), words.end()) or _readable_end(timeline, words)
         yield from fitted(text, Span(words.start(), end), lambda t: len(t.encode()) <= PASSAGE_BYTES and fits(t))
         position = end
+
+
+def cut_at(text: str, span: Span, stretches: Sequence[Span]) -> Iterator[Span]:
+    """The span in parts that are each wholly inside or outside the stretches."""
+    edges = [edge for stretch in stretches for edge in stretch if span.start < edge < span.end]
+    for start, end in pairwise([span.start, *edges, span.end]):
+        yield from fitted(text, Span(start, end), lambda _: True)
 
 
 def fitted(text: str, span: Span, fits: Fits) -> Iterator[Span]:

@@ -1,6 +1,7 @@
 """The LanceDB rows of a batch of videos."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,10 @@ from feed_assets.engine.run import Run
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.embedding.local import unit
 from feed_assets.services.embedding.tokens import fitting
-from feed_assets.stages.index.cutting import Span, fitted
+from feed_assets.stages.adverts.spans import load_adverts
+from feed_assets.stages.index.context import context_columns
+from feed_assets.stages.index.cutting import fitted
+from feed_assets.stages.transcripts.timeline import Span, load_timelines
 from feed_assets.store.lance import import_lancedb
 from feed_assets.store.session import grouped, one_of
 
@@ -35,6 +39,13 @@ _COLUMNS = pa.schema(
         "title": pa.string(),
         "url": pa.string(),
         "published_at": pa.timestamp("us", "UTC"),
+        "link_template": pa.string(),
+        "speaker": pa.string(),
+        "is_advert": pa.bool_(),
+        # The context is kept here too, so that a search reads nothing but the index.
+        "before": pa.string(),
+        "after": pa.string(),
+        "turns": pa.string(),
     }
 )
 
@@ -50,10 +61,11 @@ def build_entries(run: Run, stage: str, video_ids: Sequence[str]) -> Entries:
     these = one_of("video_id", video_ids)
     with run.store.transaction() as db:
         videos = db.rows(
-            "select video_id, videos.channel_id, title, url, published_at, text "
+            "select video_id, videos.channel_id, title, url, link_template, published_at, text "
             f"from videos left join video_documents using (video_id) where {these} order by channel_id, video_id"
         )
         passages = grouped(db.rows(f"from passages where {these} order by position"), "video_id")
+        timelines, adverts = load_timelines(db, video_ids), load_adverts(db, video_ids)
     fits = fitting(run.settings.embedding)
     parts_of = {}
     for video in videos:
@@ -67,7 +79,17 @@ def build_entries(run: Run, stage: str, video_ids: Sequence[str]) -> Entries:
         for parts in parts_of[video["video_id"]]
         for part in parts
     ]
-    vector_of, halt = run.shared(Embedder).embed_until_halted(stage, texts, meanwhile=import_lancedb)
+
+    @cache
+    def prepare_rows() -> None:
+        import_lancedb()
+        for video_id, timeline in timelines.items():
+            contexts = context_columns(timeline, [row["text"] for row in passages[video_id]], adverts[video_id])
+            for row, context in zip(passages[video_id], contexts, strict=True):
+                row.update(context)
+
+    vector_of, halt = run.shared(Embedder).embed_until_halted(stage, texts, meanwhile=prepare_rows)
+    prepare_rows()  # In case there was no embedding to do it during.
     rows, blocks, summaries = [], [], {}
     for video in videos:
         document, spoken = parts_of[video["video_id"]]

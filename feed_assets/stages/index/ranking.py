@@ -1,6 +1,5 @@
 """One ranking from keyword and vector candidates."""
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -16,17 +15,6 @@ LEAD_IN_WEIGHT = 0.15
 DOCUMENT_DISCOUNT = 0.4
 # A video with many candidates is likelier to be about the question.
 SUPPORT_BONUS = 0.2
-
-_QUESTION_WORDS = frozenset(
-    """what how why when where which who whom did does do done was were been being has have had he she his her
-    him we you i our your its about from can could would should so than them those said say""".split()
-)
-
-
-def keywords(query: str) -> str:
-    """The query as plain words, without those that only make it a question."""
-    words = re.sub(r"""["?!()]""", " ", query).split()
-    return " ".join([word for word in words if word.lower() not in _QUESTION_WORDS] or words)
 
 
 def fuse(lists: Sequence[tuple[float, list[Row]]], depth: int) -> list[Row]:

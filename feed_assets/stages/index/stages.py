@@ -6,68 +6,14 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Reason, Stage, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder
-from feed_assets.services.embedding.tokens import fitting, forecast_tokens
-from feed_assets.stages.index.cutting import cut_transcript
-from feed_assets.stages.index.paid_passages import paid_passages
+from feed_assets.services.embedding.tokens import forecast_tokens
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
-from feed_assets.stages.transcripts.timeline import load_timelines
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import Session
-from feed_assets.store.tables.transcripts import INDEXED_VIDEOS, PASSAGES
+from feed_assets.store.tables.transcripts import INDEXED_VIDEOS
 
 _DESCRIPTION_TOKENS = 1500
-
-
-class Passages(Stage):
-    """Transcripts cut into short timed passages that fit the embedding model's window."""
-
-    name = "passages"
-    group = "search"
-    deps = ("transcripts", "relevance")
-    tables = (PASSAGES,)
-    batch_size = 200
-
-    def inputs(self, workspace: Workspace) -> str:
-        asked_for = "uncorrected_text_hash" if workspace.settings.transcripts.embed_corrections else "null"
-        return (
-            f"select video_id as item_id, channel_id, concat(content_hash, {asked_for}) as input_hash from transcripts"
-        )
-
-    def relevant_settings(self, workspace: Workspace) -> object:
-        embedding = workspace.settings.embedding
-        return embedding.identity, embedding.tokenizer, embedding.window
-
-    def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        fits = fitting(run.settings.embedding)
-        with run.store.transaction() as db:
-            timelines = load_timelines(db, ids(items))
-        paid = paid_passages(run, ids(items))
-        outdated_count = 0
-        for item in items:
-            timeline = timelines[item.item_id]
-            rows = [
-                {
-                    "video_id": item.item_id,
-                    "channel_id": item.channel_id,
-                    "position": position,
-                    "start_s": timeline.time_at(start),
-                    "end_s": timeline.time_at(end),
-                    "text": timeline.text[start:end],
-                }
-                for position, (start, end) in enumerate(cut_transcript(timeline, fits))
-            ]
-            kept = paid.get(item.item_id, rows)
-            if [row["text"] for row in kept] != [row["text"] for row in rows]:
-                rows = kept
-                outdated_count += 1
-            yield Outcome(item, {PASSAGES: rows})
-        if outdated_count:
-            log.warning(
-                "Search keeps the earlier wording of %d corrected transcripts, as embedding them again costs money. "
-                "Set transcripts.embed_corrections to pay for that",
-                outdated_count,
-            )
 
 
 class LancedbIndex(Stage):
@@ -86,7 +32,8 @@ class LancedbIndex(Stage):
             select
                 videos.video_id as item_id,
                 videos.channel_id,
-                md5([cut.input_hash, text_hash, title, url, epoch(published_at)::text]::text) as input_hash
+                md5([cut.input_hash, text_hash, title, url, link_template, epoch(published_at)::text]::text)
+                    as input_hash
             from {"active_videos" if workspace.settings.embedding.price else "videos"} as videos
             left join video_documents using (video_id)
             left join (from work where stage = 'passages') as cut on cut.item_id = videos.video_id

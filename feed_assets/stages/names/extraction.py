@@ -1,7 +1,6 @@
 """A transcript's names, by a model."""
 
 import re
-from collections.abc import Iterator
 from itertools import pairwise
 from typing import Annotated, Literal
 
@@ -14,7 +13,7 @@ from feed_assets.services.chat import Prompt
 from feed_assets.stages.evidence.likeness import likeness
 from feed_assets.stages.evidence.quantities import quantities_in
 from feed_assets.stages.evidence.reading import read_transcript
-from feed_assets.stages.evidence.transcript import Transcript, load_transcripts
+from feed_assets.stages.evidence.transcript import Transcript
 from feed_assets.stages.evidence.words import FUNCTION_WORDS, plain_words
 from feed_assets.stages.names.mentions import Mention
 from feed_assets.store.tables.readings import REJECTED_NAMES
@@ -43,12 +42,6 @@ PROMPT = Prompt(
     max_output_tokens=8192,
     typical_output_tokens=600,
 )
-
-
-def by_model(run: Run, model: Model, channel_id: str, video_id: str, text: str) -> Iterator[Mention]:
-    with run.store.transaction() as db:
-        transcript = load_transcripts(db, [video_id])[video_id]
-    return iter(names_by_model(run, model, transcript))
 
 
 def names_by_model(run: Run, model: Model, transcript: Transcript) -> list[Mention]:

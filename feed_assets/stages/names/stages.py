@@ -9,14 +9,16 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Stage, by_channel, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Unanswered
+from feed_assets.stages.adverts.spans import ADVERTS_HASH, load_without_adverts
+from feed_assets.stages.evidence.transcript import load_transcripts
 from feed_assets.stages.names.candidates import candidate_rows, speaker_names
-from feed_assets.stages.names.extraction import PROMPT, by_model
+from feed_assets.stages.names.extraction import PROMPT, names_by_model
 from feed_assets.stages.names.finding import Keyless
 from feed_assets.stages.names.likeness import has_model
 from feed_assets.stages.names.settling import Settler
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
-from feed_assets.stages.transcripts.timeline import load_timelines
+from feed_assets.stages.transcripts.timeline import Span, Timeline
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.knowledge import ENTITIES
 from feed_assets.store.tables.names import NAME_CANDIDATES, NAME_CONTEXTS
@@ -33,16 +35,6 @@ _UNJUDGED = f"""
     except
     select channel_id, evidence_hash from name_contexts
 """
-# Each transcript with a line break in place of the space between two speakers, as a turn starts a sentence.
-_TEXTS_BY_TURN = """
-    with segments as (
-        select video_id, position, text,
-            speaker is distinct from lead(speaker) over (partition by video_id order by position) as ends_turn
-        from transcript_segments where {videos}
-    )
-    select video_id, string_agg(text || case when ends_turn then chr(10) else ' ' end, '' order by position)
-    from segments group by video_id
-"""
 _UNNAMED = f"""
     select video_id, channel_id from ({_CANDIDATES_DONE})
     where video_id not in (select item_id from work where stage = 'entities' and state = 'done')
@@ -57,30 +49,32 @@ class NameCandidates(Stage):
 
     name = "name_candidates"
     group = "knowledge"
-    deps = ("transcripts", "relevance", "video_documents")
+    deps = ("transcripts", "advert_spans", "relevance", "video_documents")
     tables = (NAME_CANDIDATES,)
 
     def inputs(self, workspace: Workspace) -> str:
-        return """
+        return f"""
             select video_id as item_id, transcripts.channel_id,
-                concat(content_hash, video_documents.text_hash) as input_hash
+                concat(content_hash, adverts_hash, video_documents.text_hash) as input_hash
             from transcripts semi join active_videos using (video_id)
             left join video_documents using (video_id)
+            left join {ADVERTS_HASH} using (video_id)
         """
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         these = one_of("video_id", ids(items))
         with run.store.transaction() as db:
-            texts = db.pairs(_TEXTS_BY_TURN.format(videos=these))
+            timelines = load_without_adverts(db, ids(items))
             cased = set(db.column(f"select video_id from transcripts where is_cased and {these}"))
             documents = db.pairs(f"select video_id, text from video_documents where {these}")
-            speakers = _speakers(db, ids(items))
         keyless = run.shared(Keyless)
         is_equipped = keyless.has_vocabulary and has_model()
 
         def gather(item: Item) -> Outcome:
-            document, labels = documents.get(item.item_id) or "", speakers.get(item.item_id, [])
-            rows = candidate_rows(texts[item.item_id], item.item_id in cased, document, labels, keyless.vocabulary)
+            document, timeline = documents.get(item.item_id) or "", timelines[item.item_id]
+            rows = candidate_rows(
+                _by_turn(timeline), item.item_id in cased, document, _speakers(timeline), keyless.vocabulary
+            )
             outcome = Outcome(item, {NAME_CANDIDATES: _of_video(item.item_id, item.channel_id, rows)})
             if is_equipped:
                 return outcome
@@ -104,11 +98,13 @@ class Entities(Stage):
         is_keyless = not workspace.settings.models.of("names")
         evidence = "candidates_hash, context_hash" if is_keyless else "null"
         return f"""
-            select video_id as item_id, transcripts.channel_id, concat(content_hash, {evidence}) as input_hash,
+            select video_id as item_id, transcripts.channel_id,
+                concat(content_hash, adverts_hash, {evidence}) as input_hash,
                 candidates_hash is not null as has_candidates
             from transcripts semi join active_videos using (video_id)
             left join ({_CANDIDATES_DONE}) as candidates using (video_id)
             left join name_contexts using (video_id)
+            left join {ADVERTS_HASH} using (video_id)
         """
 
     def ready(self, workspace: Workspace) -> str:
@@ -166,7 +162,7 @@ class Entities(Stage):
 
 def _keyless_rows(run: Run, channel_id: str, video_ids: Sequence[str]) -> dict[str, list[Row]]:
     with run.store.transaction() as db:
-        timelines = load_timelines(db, video_ids)
+        timelines = load_without_adverts(db, video_ids)
     found = run.shared(Keyless).find(channel_id, {video_id: timelines[video_id].text for video_id in video_ids})
     return {
         video_id: _of_video(video_id, channel_id, run.shared(Settler).rows(mentions, people, timelines[video_id]))
@@ -176,26 +172,30 @@ def _keyless_rows(run: Run, channel_id: str, video_ids: Sequence[str]) -> dict[s
 
 def _named_by_model(run: Run, model: Model, items: Sequence[Item]) -> Iterator[Outcome]:
     with run.store.transaction() as db:
-        timelines, speakers = load_timelines(db, ids(items)), _speakers(db, ids(items))
+        transcripts = load_transcripts(db, ids(items))
 
     def ask(item: Item) -> Outcome:
-        timeline = timelines[item.item_id]
+        timeline = transcripts[item.item_id].timeline
         try:
-            mentions = list(by_model(run, model, item.channel_id or "", item.item_id, timeline.text))
+            mentions = names_by_model(run, model, transcripts[item.item_id])
         except Unanswered as error:
             return Outcome.failed(item, error.kind, str(error))
-        people = speaker_names(speakers.get(item.item_id, []), run.shared(Keyless).vocabulary)
+        people = speaker_names(_speakers(timeline), run.shared(Keyless).vocabulary)
         rows = run.shared(Settler).rows(mentions, people, timeline)
         return Outcome(item, {ENTITIES: _of_video(item.item_id, item.channel_id, rows)})
 
     return in_threads(ask, items, model.concurrency)
 
 
-def _speakers(db: Session, video_ids: Sequence[str]) -> dict[str, list[str]]:
-    return db.pairs(
-        "select video_id, list(distinct speaker) from transcript_segments "
-        f"where speaker is not null and {one_of('video_id', video_ids)} group by video_id"
+def _by_turn(timeline: Timeline) -> str:
+    """With a line break in place of the space between two speakers, as a turn starts a sentence."""
+    return "\n".join(
+        timeline.text[start:end].rstrip() for _, (start, end) in timeline.turns(Span(0, len(timeline.text)))
     )
+
+
+def _speakers(timeline: Timeline) -> list[str]:
+    return sorted(set(filter(None, timeline.speakers)))
 
 
 def _of_video(video_id: str, channel_id: str | None, rows: Sequence[Row]) -> list[Row]:

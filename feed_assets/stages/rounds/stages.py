@@ -10,7 +10,9 @@ from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, S
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.ledger import SPENT_USD
-from feed_assets.stages.index.search import Filter, Searcher
+from feed_assets.stages.index.filters import Filter
+from feed_assets.stages.index.query import Query
+from feed_assets.stages.index.search import Searcher
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import one_of
 from feed_assets.store.tables.live import ROUND_ARCHIVE, ROUND_SCORECARDS
@@ -52,7 +54,7 @@ class RoundScorecards(Stage):
             some_title = card.pop("some_title")
             query = item.row["sanity_query"] or some_title
             run.store.publish()
-            hits = Searcher(run.workspace, run).search(query, 5, Filter(), "hybrid") if query else []
+            hits = Searcher(run.workspace, run).search(Query(query), 5, Filter(), "hybrid") if query else []
             card |= {"round_id": item.item_id, "name": item.row["name"], "sanity_hit_count": len(hits)}
             card["sanity_query"] = item.row["sanity_query"] or "one of its titles"
             card["fragment_count"] = LanceIndex(run.workspace.root).fragment_count()

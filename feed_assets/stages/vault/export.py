@@ -1,14 +1,20 @@
-from collections.abc import Iterator
+"""Writing the vault. Only the pages whose contents have changed are made."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
 
 from feed_assets.core.concurrency import chunks
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, digest
+from feed_assets.stages.names.quotes import sentences_saying
 from feed_assets.stages.pages import PageFolder, escaped, link, moment, section, slug, wikilink
-from feed_assets.store.session import Session, grouped, one_of
-
-_PASSAGES_A_PARAGRAPH = 3
+from feed_assets.stages.transcripts.timeline import Timeline
+from feed_assets.stages.transcripts.videos import Video, read_videos
+from feed_assets.stages.vault.contents import Contents
+from feed_assets.stages.vault.manifest import Manifest
+from feed_assets.store.session import Session, grouped
 
 
 class Vault:
@@ -17,96 +23,98 @@ class Vault:
     def __init__(self, db: Session, settings: Settings, folder: Path) -> None:
         self._db = db
         self.pages = PageFolder(folder, settings)
+        self._manifest = Manifest(self.pages)
+        self._contents = Contents(db, settings.vault)
         self._hub = settings.vault.hub and wikilink(settings.vault.hub)
-        videos = db.rows(
-            "select video_id, channel_id, title, url, published_at::date as day, duration_s "
-            "from active_videos semi join transcripts using (video_id) order by published_at desc, video_id"
-        )
-        self._videos = {video["video_id"]: video for video in videos}
-        self._channel_names = db.pairs("select channel_id, name from channels")
-        recurring = db.rows(
-            f"select name_key, name, kind from names where video_count >= {settings.vault.recurring_in}"
-        )
-        self._names = {name["name_key"]: name for name in recurring}
-        self._mentions = db.rows(
-            "select video_id, name_key, name, mention_times_s[1] as start_s from entities "
-            "semi join active_videos using (video_id) order by mention_count desc, name_key, video_id"
-        )
-        self._video_pages = {i: f"videos/{slug(video['title'], i)}" for i, video in self._videos.items()}
-        self._video_links = {i: wikilink(self._video_pages[i], v["title"] or i) for i, v in self._videos.items()}
-        self._name_pages = {key: _name_page(key) for key in self._names}
-        self._name_links = {key: wikilink(self._name_pages[key], name["name"]) for key, name in self._names.items()}
+        self._video_link = cache(self._make_video_link)
+        self._name_link = cache(self._make_name_link)
 
     def write(self) -> PageFolder:
-        related = grouped(
-            self._db.rows("select video_id, related_video_id from related_videos order by rank"), "video_id"
-        )
-        mentions_in = grouped(self._mentions, "video_id")
-        with progress_bar("vault", len(self._videos), "videos") as bar:
-            for batch in chunks(list(self._videos), 500):
-                these = one_of("video_id", batch)
-                passages = self._db.rows(
-                    f"select video_id, start_s, text from passages where {these} order by position"
-                )
-                documents = self._db.pairs(f"select video_id, text from video_documents where {these}")
-                spoken = grouped(passages, "video_id")
-                for i in batch:
-                    self._video(self._videos[i], documents.get(i, ""), spoken[i], mentions_in[i], related[i])
-                bar.update(len(batch))
-        for channel_id, videos in grouped(self._videos.values(), "channel_id").items():
-            self._channel(channel_id, videos)
-        for key, mentions in grouped(self._mentions, "name_key").items():
-            if key in self._names:
-                self._name(key, mentions)
-        for folder in ("videos", "channels", "names"):
-            self.pages.remove_others(f"{folder}/*.md")
+        kinds = {
+            "videos": (self._contents.video_hashes(), self._videos),
+            "channels": (self._contents.channel_hashes(), self._channels),
+            "names": (self._contents.name_hashes(), self._names),
+        }
+        outdated = {kind: self._manifest.outdated(kind, hashes) for kind, (hashes, _) in kinds.items()}
+        with progress_bar("vault", sum(map(len, outdated.values())), "pages") as bar:
+            for kind, (hashes, write) in kinds.items():
+                for batch in chunks(sorted(outdated[kind]), 500):
+                    for key, page in write(batch):
+                        self._manifest.record(kind, key, page, hashes[key])
+                        bar.update()
+                self.pages.remove_others(f"{kind}/*.md")
+        self._manifest.save()
         return self.pages
 
-    def _video(self, video: Row, document: str, passages: list[Row], mentions: list[Row], related: list[Row]) -> None:
-        title = video["title"] or video["video_id"]
-        front_matter = {
-            "type": "Video",
-            "title": title,
-            "video-id": video["video_id"],
-            "channel": wikilink(self._channel_page(video["channel_id"]), self._channel_names[video["channel_id"]]),
-            "url": video["url"],
-            "published": video["day"],
-            "duration-s": video["duration_s"],
-            "hub": self._hub,
-        }
-        names = [self._name_links.get(mention["name_key"]) or escaped(mention["name"]) for mention in mentions]
-        others = [self._video_links[r["related_video_id"]] for r in related if r["related_video_id"] in self._videos]
-        blocks = [
-            f"# {escaped(title)}",
-            " · ".join(
-                filter(None, [video["url"] and link("Watch", video["url"]), front_matter["channel"], self._hub])
-            ),
-            escaped(document.partition("\n")[2]),
-            *section("Names", names, ", "),
-            *section("Related", (f"- {other}" for other in others)),
-            *section("Transcript", _paragraphs(video["url"], passages), "\n\n"),
-        ]
-        self.pages.write(self._video_pages[video["video_id"]], front_matter, blocks)
+    def _videos(self, video_ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+        documents, names, related = self._contents.of_videos(video_ids)
+        for video in read_videos(self._db, video_ids):
+            video_id = video.video_id
+            front_matter = {
+                "type": "Video",
+                "title": video.title,
+                "video-id": video_id,
+                "channel": wikilink(self._channel_page(video.channel_id), video.channel_name),
+                "url": video.url,
+                "published": video.published_on,
+                "duration-s": video.duration_s,
+                "hub": self._hub,
+            }
+            links = [video.url and link("Watch", video.url), front_matter["channel"], self._hub]
+            others = [row["related_video_id"] for row in related[video_id]]
+            blocks = [
+                f"# {escaped(video.title)}",
+                " · ".join(str(part) for part in links if part),
+                escaped(documents.get(video_id, "").partition("\n")[2]),
+                *section("Names", (self._name_link(row["name_key"], row["name"]) for row in names[video_id]), ", "),
+                *section("Related", (f"- {self._video_link(i)}" for i in others if i in self._contents.videos)),
+                *section("Transcript", _transcript(video), "\n\n"),
+            ]
+            page = self._video_page(video_id)
+            self.pages.write(page, front_matter, blocks)
+            yield video_id, page
 
-    def _channel(self, channel_id: str, videos: list[Row]) -> None:
-        name = self._channel_names[channel_id]
-        front_matter = {"type": "Channel", "title": name, "channel-id": channel_id, "hub": self._hub}
-        listed = (f"- {self._video_links[video['video_id']]}" for video in videos)
-        blocks = [f"# {escaped(name)}", self._hub or "", *section("Videos", listed)]
-        self.pages.write(self._channel_page(channel_id), front_matter, blocks)
+    def _channels(self, channel_ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+        videos = grouped(self._contents.videos.values(), "channel_id")
+        for channel_id in channel_ids:
+            name, page = self._contents.channel_names[channel_id], self._channel_page(channel_id)
+            front_matter = {"type": "Channel", "title": name, "channel-id": channel_id, "hub": self._hub}
+            listed = (f"- {self._video_link(video['video_id'])}" for video in videos[channel_id])
+            self.pages.write(page, front_matter, [f"# {escaped(name)}", self._hub or "", *section("Videos", listed)])
+            yield channel_id, page
 
-    def _name(self, key: str, mentions: list[Row]) -> None:
-        name = self._names[key]
-        lines = (
-            f"- {self._video_links[m['video_id']]} {moment(self._videos[m['video_id']]['url'], m['start_s'])}".rstrip()
-            for m in mentions
-        )
-        front_matter = {"type": "Name", "title": name["name"], "kind": name["kind"], "hub": self._hub}
-        blocks = [f"# {escaped(name['name'])}", self._hub or "", *section("Mentioned in", lines)]
-        self.pages.write(self._name_pages[key], front_matter, blocks)
+    def _names(self, keys: Sequence[str]) -> Iterator[tuple[str, str]]:
+        for key, mentions in self._contents.mentions(keys).items():
+            name, page = self._contents.names[key], _name_page(key)
+            lines = [self._mention(mention) for mention in mentions]
+            if older_count := mentions[0]["video_count"] - len(mentions):
+                lines.append(f"- And {older_count} older videos, which are among this page's backlinks")
+            front_matter = {"type": "Name", "title": name["name"], "kind": name["kind"], "hub": self._hub}
+            blocks = [f"# {escaped(name['name'])}", self._hub or "", *section("Mentioned in", lines)]
+            self.pages.write(page, front_matter, blocks)
+            yield key, page
+
+    def _mention(self, mention: Row) -> str:
+        when = moment(mention["url"], mention["start_s"], mention["link_template"])
+        line = f"- {self._video_link(mention['video_id'])} {when}".rstrip()
+        if not mention["text"]:
+            return line
+        speaker = f"{escaped(mention['speaker'])}: " if mention["speaker"] else ""
+        return f"{line}\n  - {speaker}“{escaped(_sentence(mention))}”"
+
+    def _video_page(self, video_id: str) -> str:
+        known = self._manifest.page_of("videos", video_id)
+        return known or f"videos/{slug(self._contents.videos[video_id]['title'], video_id)}"
+
+    def _make_video_link(self, video_id: str) -> str:
+        return wikilink(self._video_page(video_id), self._contents.videos[video_id]["title"] or video_id)
+
+    def _make_name_link(self, key: str, own_spelling: str) -> str:
+        name = self._contents.names.get(key)
+        return wikilink(_name_page(key), name["name"]) if name else escaped(own_spelling)
 
     def _channel_page(self, channel_id: str) -> str:
-        return f"channels/{slug(self._channel_names[channel_id], channel_id)}"
+        return f"channels/{slug(self._contents.channel_names[channel_id], channel_id)}"
 
 
 def _name_page(key: str) -> str:
@@ -115,6 +123,23 @@ def _name_page(key: str) -> str:
     return f"names/{slug(key, '' if is_faithful else digest(key)[:6])}"
 
 
-def _paragraphs(url: str | None, passages: list[Row]) -> Iterator[str]:
-    for group in chunks(passages, _PASSAGES_A_PARAGRAPH):
-        yield f"{moment(url, group[0]['start_s'])} {escaped(' '.join(p['text'] for p in group))}".lstrip()
+def _transcript(video: Video) -> Iterator[str]:
+    for paragraph in video.paragraphs:
+        if paragraph.chapter:
+            yield f"### {escaped(paragraph.chapter)}"
+        parts = [
+            moment(video.url, paragraph.start_s, video.link_template),
+            paragraph.speaker and f"**{escaped(paragraph.speaker)}:**",
+            "*(Advert)*" if paragraph.is_advert else None,
+            escaped(paragraph.text),
+        ]
+        yield " ".join(filter(None, parts))
+
+
+def _sentence(mention: Row) -> str:
+    """The first in the passage that says the name."""
+    before = f"{mention['before']} " if mention["before"] else ""
+    timeline = Timeline.of([before + " ".join(filter(None, [mention["text"], mention["after"]]))], [None], [None])
+    for span, _ in sentences_saying(timeline, mention["surface_forms"]):
+        return timeline.text[span.start : span.end].rstrip()
+    return str(mention["text"])

@@ -49,7 +49,16 @@ PASSAGES = Table(
     "passages",
     "One row per stretch of a transcript that search can return.",
     ("video_id", "position"),
-    (VIDEO_ID, CHANNEL_ID, POSITION, START_S, END_S, Column("text", "VARCHAR", "What is said")),
+    (
+        VIDEO_ID,
+        CHANNEL_ID,
+        POSITION,
+        START_S,
+        END_S,
+        Column("text", "VARCHAR", "What is said"),
+        Column("speaker", "VARCHAR", "Who says most of it, where the transcript says"),
+        Column("is_advert", "BOOLEAN", "Whether it is in a sponsor read"),
+    ),
 )
 
 QUARANTINE = Table(

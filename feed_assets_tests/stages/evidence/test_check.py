@@ -17,9 +17,8 @@ SALES, DAMP, FACTORY = "We sold 40,000 heat pumps last year", "the HP-3 cuts dam
 
 @pytest.fixture(scope="module")
 def transcript():
-    timeline = Timeline.of([text for _, text in TURNS], [0, 10, 20, 30], [10, 20, 30, 40])
-    speakers = [speaker for speaker, _ in TURNS]
-    return Transcript("v", timeline, speakers, "Inside Varmex 2", "Warm Homes", date(2026, 3, 1))
+    timeline = Timeline.of([text for _, text in TURNS], [0, 10, 20, 30], [10, 20, 30, 40], [name for name, _ in TURNS])
+    return Transcript("v", timeline, "Inside Varmex 2", "Warm Homes", date(2026, 3, 1))
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from feed_assets.core.settings.embedding import Embedding
-from feed_assets.services.chat import windows
 from feed_assets.services.embedding import tokens
+from feed_assets.stages.evidence.parts import windows
 from feed_assets.stages.index.cutting import PASSAGE_WORDS, cut_transcript
 from feed_assets.stages.transcripts.timeline import Timeline
 

@@ -1,0 +1,44 @@
+"""Finding sponsor reads, against the model-labelled ones."""
+
+import json
+from pathlib import Path
+
+from benchmarks.harness import Bench
+from feed_assets import Warehouse
+from feed_assets.engine.run import running
+from feed_assets.operations.sources import read_arguments
+from feed_assets.operations.updater import Updater
+from feed_assets.sources.registry import register
+
+_STAGES = {"catalogue_snapshots", "transcripts", "advert_candidates", "advert_spans"}
+
+
+def run(bench: Bench) -> None:
+    podcast = _with_adverts(bench, "podcast", bench.data / "as-saved" / "lennys-podcast")
+    labels = [json.loads(line) for line in (bench.data / "checks" / "adverts.jsonl").read_text().splitlines()]
+    labelled, marked = set(), set()
+    for video_id, origin, text in podcast.sql("select video_id, origin, text from transcripts").rows():
+        own = [label for label in labels if origin.endswith(label["file"])]
+        for label in own:
+            start = text.index(label["first_words"])
+            labelled |= _words(video_id, text, start, text.index(label["last_words"], start) + len(label["last_words"]))
+        spans = podcast.sql(f"select start_char, end_char from advert_spans where video_id = '{video_id}'")
+        for start, end in spans.rows() if own else ():
+            marked |= _words(video_id, text, start, end)
+    bench.report("adverts/words covered (target .85)", len(labelled & marked) / len(labelled))
+    bench.report("adverts/marked words that are adverts (target .95)", len(labelled & marked) / len(marked))
+    lectures = _with_adverts(bench, "lectures", bench.data / "lectures" / "archive")
+    bench.report("adverts/spans in lectures (target about 0)", lectures.sql("from advert_spans").height)
+
+
+def _with_adverts(bench: Bench, name: str, source: Path) -> Warehouse:
+    warehouse = Warehouse(bench.folder(f"adverts-{name}"))
+    with running(warehouse.workspace) as run:
+        with run.store.transaction() as db:
+            sources = register(db, read_arguments([str(source)], None, {})[0])
+        Updater(run).update(sources, _STAGES)
+    return warehouse
+
+
+def _words(video_id: str, text: str, start: int, end: int) -> set[tuple[str, int]]:
+    return {(video_id, at) for at in range(start, end) if text[at] != " " and text[at - 1 : at] in ("", " ")}

@@ -1,0 +1,110 @@
+"""`feed show`, `names` and `mentions`."""
+
+from dataclasses import asdict
+from typing import Annotated, Literal
+
+import typer
+
+from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
+from feed_assets.cli.options import Channels, Since, Speaker, Until, VideoId
+from feed_assets.cli.output import say, say_json, say_table, warn
+from feed_assets.cli.passages import say_heading, say_said, time_of
+from feed_assets.core.errors import FeedError
+from feed_assets.core.values import parse_seconds
+
+_BEFORE, _AFTER = 1, 5
+_BAR_WIDTH = 30
+_Limit = Annotated[int, typer.Option("--limit", "-k", min=1, help="How many.")]
+
+
+@app.command(cls=InWarehouse, context_settings=TAKES_IDS)
+def show(
+    context: typer.Context,
+    video: Annotated[str, typer.Argument(help="Its id, link, or words of its title.")],
+    at: Annotated[str | None, typer.Option(help="Only the paragraphs around this time, such as 12:30 or 750.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Print a transcript in timed paragraphs, with speakers and chapters."""
+    seconds = None if at is None else parse_seconds(at.removesuffix("s"))
+    if at is not None and seconds is None:
+        raise FeedError(f"{at!r} is not a time. Write it as 1:02:03, 12:30 or 750")
+    found = warehouse_of(context).transcript(video)
+    if seconds is not None:
+        found = found.around(seconds, _BEFORE, _AFTER)
+    if as_json:
+        say_json(asdict(found))
+        return
+    say_heading(found.title, found.channel_name, found.published_on, found.link(seconds))
+    for paragraph in found.paragraphs:
+        say()
+        if paragraph.chapter:
+            say_heading(f"## {paragraph.chapter}")
+            say()
+        say_said(None, paragraph.as_line(), indent="")
+
+
+@app.command(cls=InWarehouse)
+def names(
+    context: typer.Context,
+    containing: Annotated[str | None, typer.Argument(help="Only names that contain this.")] = None,
+    kind: Annotated[
+        Literal["person", "organization", "product", "place", "concept"] | None, typer.Option(help="Only this kind.")
+    ] = None,
+    channels: Channels = None,
+    video: VideoId = None,
+    since: Since = None,
+    until: Until = None,
+    limit: _Limit = 50,
+    as_json: AsJson = False,
+) -> None:
+    """List the names that are said in the most videos."""
+    rows = warehouse_of(context).names(
+        containing, kind=kind, video_id=video, channel_id=channels, since=since, until=until, limit=limit
+    )
+    if as_json:
+        say_json(rows)
+    elif rows:
+        say_table(["name", "kind", "mentions", "videos"], [list(row.values()) for row in rows])
+    else:
+        warn("No name matches.")
+
+
+@app.command(cls=InWarehouse)
+def mentions(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(help="One that `feed names` lists.")],
+    channels: Channels = None,
+    video: VideoId = None,
+    since: Since = None,
+    until: Until = None,
+    speaker: Speaker = None,
+    limit: _Limit = 20,
+    as_json: AsJson = False,
+) -> None:
+    """Show who said what about a name, where and when, with counts by month and channel."""
+    found = warehouse_of(context).mentions(
+        name, video_id=video, channel_id=channels, since=since, until=until, speaker=speaker, limit=limit
+    )
+    if as_json:
+        say_json(asdict(found))
+        return
+    say_heading(found.name, found.kind, f"mentions: {found.mention_count}", f"videos: {found.video_count}")
+    if found.see_also:
+        say(f"See also: {', '.join(found.see_also)}")
+    _say_counts("channel", {row["channel_name"]: row["mention_count"] for row in found.by_channel})
+    _say_counts("month", found.by_month)
+    for quote in found.quotes:
+        say()
+        say_heading(quote.title, quote.channel_name, quote.published_on, time_of(quote.start_s), quote.url)
+        say_said(quote.speaker, quote.text, quote.matches)
+    if len(found.quotes) == limit:
+        warn(f"These are the first {limit} quotes, newest video first. --limit shows more.")
+
+
+def _say_counts(heading: str, counts: dict[str, int]) -> None:
+    if counts:
+        most = max(counts.values())
+        say()
+        say_table(
+            [heading, "mentions", ""], [[key, n, "█" * max(1, _BAR_WIDTH * n // most)] for key, n in counts.items()]
+        )

@@ -1,0 +1,83 @@
+"""What a person typed: its keywords, its quoted phrases, and where those stand in a text."""
+
+import re
+import unicodedata
+from functools import cached_property
+
+from feed_assets.core.errors import FeedError
+
+MAX_QUERY_CHARACTERS = 4000
+_QUESTION_WORDS = frozenset(
+    """what how why when where which who whom did does do done was were been being has have had he she his her
+    him we you i our your its about from can could would should so than them those said say""".split()
+)
+# Too common in questions to show that a passage is about one.
+_STOP_WORDS = frozenset(
+    """a an and are as at be but by for if in into is it no not of on or such that the their then there these they
+    this to will with my me s t think thinks people anyone someone anybody tell talk talks""".split()
+)
+# Scripts in which no space marks where a word ends.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_ENDING = re.compile(r"(?<=\w{4})(?:ations?|ings?|ies|ed|es|ly|[esy])$|(?<=^\w{3})s$")
+
+# The keyword index ignores accents, so marking does too.
+_ALIKE = ("aàáâãäå", "cç", "eèéêë", "iìíîï", "nñ", "oòóôõöø", "uùúûü")
+_ACCENTED = {letter: f"[{letters}]" for letters in _ALIKE for letter in letters}
+
+
+class Query:
+    def __init__(self, text: str) -> None:
+        self.text = unicodedata.normalize("NFC", text.encode(errors="ignore").decode()).strip()
+        if not self.text or len(self.text) > MAX_QUERY_CHARACTERS:
+            raise FeedError(f"A query needs 1 to {MAX_QUERY_CHARACTERS:,} characters")
+        parts = re.split('["“”„]', self.text)
+        # A quote without its partner is only a character.
+        quoted = parts[1::2] if len(parts) % 2 else []
+        self.phrases = [phrase for phrase in quoted if re.search(r"[^\W_]", phrase)]
+        self._unquoted = " ".join(parts[::2] if quoted else parts)
+
+    @property
+    def keywords(self) -> str:
+        """As plain words, without those that only make it a question."""
+        words = re.sub(r"""["“”„?!()]""", " ", self.text).split()
+        return " ".join([word for word in words if word.lower() not in _QUESTION_WORDS] or words)
+
+    def matches_in(self, text: str) -> tuple[tuple[int, int], ...]:
+        return tuple(found.span() for found in self._pattern.finditer(text)) if self._terms else ()
+
+    def share_in(self, text: str) -> float:
+        """The share of its telling words that the text has."""
+        if not self._terms:
+            return 1
+        return len({found.lastindex for found in self._pattern.finditer(text)}) / len(self._terms)
+
+    @property
+    def is_latin(self) -> bool:
+        return self.text.isascii() or all(ord(letter) < 0x250 for letter in self.text if letter.isalpha())
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        """A pattern for each phrase, and for each other word in any of its forms."""
+        words = dict.fromkeys(re.findall(r"[^\W_]+", self._unquoted.lower()))
+        telling = [word for word in words if word not in _QUESTION_WORDS and word not in _STOP_WORDS]
+        phrases = [phrase_pattern(phrase, r"[\W_]", r"\b", r"\b") for phrase in self.phrases]
+        return phrases + [_any_form(word) for word in telling]
+
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile("|".join(f"({term})" for term in self._terms), re.IGNORECASE)
+
+
+def phrase_pattern(phrase: str, separator: str, word_start: str, word_end: str) -> str:
+    """The words in order, whatever stands between them. The arguments spell that for one dialect of patterns."""
+    words = [re.escape(word) for word in re.split(r"[\s_\x00-/:-@\[-`{-~\u2010-\u205e\u3001\u3002]+", phrase) if word]
+    if _UNSPACED.search(phrase):
+        return f"{separator}*".join(words)
+    return word_start + f"{separator}+".join(words) + word_end
+
+
+def _any_form(word: str) -> str:
+    if _UNSPACED.search(word):
+        return word
+    stem = "".join(_ACCENTED.get(letter, letter) for letter in _ENDING.sub("", word))
+    return rf"\b{stem}(?:\w?(?:ing|ed)|ations?|ings|ies|ied|es|ly|[esy])?\b"
