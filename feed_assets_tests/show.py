@@ -34,7 +34,7 @@ EPISODES = {
         "Steam in the oven",
         "20260320",
         [
-            (GUEST, "Steam keeps the crust soft while the loaf springs. Harbour Mill sells a stone for that."),
+            (GUEST, "Steam keeps the crust soft while the loaf springs. They sell a stone for that at Harbour Mill."),
             *((HOST, line) for line in UNANNOUNCED),
             (GUEST, "A cast iron pot traps the steam just as well, and <b>costs</b> less."),
         ],

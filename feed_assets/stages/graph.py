@@ -10,6 +10,7 @@ from feed_assets.stages.claims.extraction import Assertions
 from feed_assets.stages.claims.placement import ClaimTopics, LedgerPages
 from feed_assets.stages.claims.promotion import Dossiers
 from feed_assets.stages.claims.submission import Submissions
+from feed_assets.stages.claims.transcript_pages import TranscriptPages
 from feed_assets.stages.claims.verification import Verifications
 from feed_assets.stages.corpus.stages import Corpus
 from feed_assets.stages.documents.stages import ChannelDocuments, VideoDocuments
@@ -47,6 +48,7 @@ def stages() -> Graph:
         Verifications(),
         ClaimTopics(),
         LedgerPages(),
+        TranscriptPages(),
         RelatedVideos(),
         VaultExport(),
         Corpus(),

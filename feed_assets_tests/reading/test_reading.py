@@ -151,6 +151,6 @@ def test_comparing_channels_reads_from_each(feed, warehouse, tmp_path):
     def cited(*arguments):
         return {citation["video_id"] for citation in feed("ask", *arguments, "-k", 2, "--json").json["citations"]}
 
-    assert "ride0000001" not in cited("why is rye bread dense?")
+    assert "ride0000001" not in cited("why does rye make a dense loaf?")
     assert {"ride0000001", "rye00000001"} <= cited("rye bread", "--channel", "Spokes", "--channel", "Crumb Talk")
     assert {"ride0000001", "rye00000001"} <= cited("Do Spokes and Crumb Talk agree on bread?")

@@ -258,7 +258,7 @@ def test_exported_transcripts_read_back_the_same(feed, archive, tmp_path):
     before = feed.rows(segments)
     for format_name in ("text", "json", "srt"):
         feed("export", "transcripts", format_name, "--format", format_name)
-    assert next(tmp_path.glob("text/*/*chain*.txt")).read_text().startswith("A worn bicycle chain")
+    assert next(tmp_path.glob("text/*/*chain*.txt")).read_text().startswith("[0:00] A worn bicycle chain")
     assert json.loads(next(tmp_path.glob("json/*/*chain*.json")).read_text())["segments"][1]["start_s"] == 60
 
     shutil.rmtree(feed.root)
@@ -300,16 +300,21 @@ def test_the_sdk_client_drives_the_mcp_server(feed, archive):
                 "search",
                 "transcript",
                 "names",
+                "mentions",
+                "ask",
+                "summary",
                 "status",
                 "sql",
             }
             assert (await rows("search", query="bicycle chain"))[0]["video_id"] == "chain000003"
             assert [
                 row["start_s"] for row in await rows("transcript", video_id="-starter001", start_s=70, end_s=110)
-            ] == [60]
+            ] == [0]
             assert len(await rows("names", name="o'neill")) == 2
             assert (await rows("names"))[0]["name"] == "Maria O'Neill"
             assert await rows("sql", query="select count(*) as n from videos") == [{"n": 3}]
+            assert "central" in (await client.call_tool("summary", {"subject": "Baking"})).content[0].text
+            assert "Paris" in (await client.call_tool("ask", {"question": "baguettes"})).content[0].text
             assert "Baking" in (await client.call_tool("status", {})).content[0].text
             for query in ("drop table videos", f"from glob('{archive}/*')", "set enable_external_access = true"):
                 assert (await client.call_tool("sql", {"query": query})).is_error

@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from feed_assets.stages.transcripts.sentences import sentence_at, sentence_starts
-from feed_assets.stages.transcripts.timeline import Timeline
+from feed_assets.stages.transcripts.timeline import Span, Timeline
 
 # How far before a candidate its script may begin, in characters.
 REACH = 900
@@ -26,10 +27,11 @@ def is_scripted(text: str, elsewhere: set[tuple[str, ...]]) -> bool:
     return bool(own) and len(own & elsewhere) >= _SCRIPTED_FROM * len(own)
 
 
-def start_of_script(timeline: Timeline, start: int, elsewhere: set[tuple[str, ...]]) -> int:
-    """Go back from `start` through the sentences that recur too."""
+def start_of_script(timeline: Timeline, span: Span, elsewhere: set[tuple[str, ...]]) -> int:
+    """Go back from the span's first sentence that recurs, through those that recur too."""
     starts = sentence_starts(timeline)
-    earliest = start
+    inside = (pair for pair in pairwise(starts) if span.start <= pair[0] < span.end)
+    earliest = start = next((a for a, b in inside if is_scripted(timeline.text[a:b], elsewhere)), span.start)
     for number in range(sentence_at(starts, start) - 1, -1, -1):
         sentence = timeline.text[starts[number] : starts[number + 1]]
         if start - starts[number] > REACH:

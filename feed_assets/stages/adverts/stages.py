@@ -10,7 +10,7 @@ from feed_assets.stages.adverts.chapters import advert_chapters
 from feed_assets.stages.adverts.recurrence import REACH, is_scripted, start_of_script, word_runs
 from feed_assets.stages.adverts.wording import Candidate, candidates
 from feed_assets.stages.transcripts.chapters import read_chapters
-from feed_assets.stages.transcripts.timeline import Timeline, load_timelines
+from feed_assets.stages.transcripts.timeline import Span, Timeline, load_timelines
 from feed_assets.store.session import grouped, one_of
 from feed_assets.store.tables.adverts import ADVERT_CANDIDATES, ADVERT_SPANS
 
@@ -141,6 +141,6 @@ def _confirmed(timeline: Timeline, candidate: Row) -> Row | None:
     span["evidence"] = [candidate["found_by"]]
     elsewhere = word_runs(candidate["others"] or ())
     if elsewhere and is_scripted(timeline.text[span["start_char"] : span["end_char"]], elsewhere):
-        span["start_char"] = start_of_script(timeline, span["start_char"], elsewhere)
+        span["start_char"] = start_of_script(timeline, Span(span["start_char"], span["end_char"]), elsewhere)
         span["evidence"].append(Evidence.RECURRENCE)
     return None if span["evidence"] == [Evidence.ADDRESS] else span

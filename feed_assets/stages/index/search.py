@@ -57,6 +57,8 @@ class Searcher:
 
     def __init__(self, workspace: Workspace, run: Run | None = None) -> None:
         self._workspace, self._run = workspace, run or Run.for_reading(workspace)
+        # Outside a run, each search is a command of its own, with its own cap.
+        self._owns_run = run is None
         self._index = LanceIndex(workspace.root)
         self._opened: OpenIndex | None = None
         self._beside = ThreadPoolExecutor(4)
@@ -67,6 +69,8 @@ class Searcher:
             raise FeedError(f"k must be from 1 to {MAX_HITS:,}")
         if mode not in get_args(Mode):
             raise FeedError(f"The mode must be one of {', '.join(get_args(Mode))}")
+        if self._owns_run:
+            self._run.start_new_budget()
         for is_last_try in (False, False, True):
             try:
                 return self._search(query, k, where, mode, nearest)
