@@ -58,7 +58,8 @@ _TEMPERATURES = {"c": "degC", "celsius": "degC", "centigrade": "degC", "f": "deg
 _NOT_UNITS = frozenset(
     """point count hand link chain fifth shot drop dash line cycle turn unit pixel mark stone grain rod bar board
     section league survey circle revolution particle molecule bag cup pinch gross speed force slug mole dot
-    morgen pica print""".split()
+    morgen pica print quarter exact shake gamma lambda gray tesla galileo candle fermi henry
+    strain grade barn are""".split()
 )
 
 
@@ -75,7 +76,7 @@ def unit_at(words: list[str]) -> tuple[Unit | None, int]:
     if unit := _OWN_UNITS.get(f"{first} {second}"):
         return unit, 2
     is_compound = first in ("light", "square", "cubic", "nautical", "metric") or second in ("hour", "hours")
-    if is_compound and second and (unit := _compound(first, second)):
+    if is_compound and (first + second).isalpha() and second and (unit := _compound(first, second)):
         return unit, 2
     unit = _OWN_UNITS.get(first) or _by_name(first)
     return unit, 1 if unit else 0

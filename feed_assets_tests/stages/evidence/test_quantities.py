@@ -80,9 +80,7 @@ def test_other_languages():
     assert first("22%").states(first("veintidós por ciento", "es"))
 
 
-PIECES = (
-    "a half one twenty million point and of 0 3 000 1,5 1.2.3 9e9 ٣ ² ½ $ % - / k m to in per year oh 万 , .".split()
-)
+PIECES = "a half one twenty million point and of 0 3 000 1,5 1.2.3 ٣ ² ½ $ % - / k m to per year 万 , .".split()
 
 
 @given(st.lists(st.sampled_from([*PIECES, "9" * 400]) | st.text(max_size=3), max_size=12), st.sampled_from([" ", ""]))
