@@ -5,7 +5,9 @@ import signal
 
 import pytest
 
+from feed_assets.core.values import now
 from feed_assets.sources.youtube.actor_languages import languages_to_ask
+from feed_assets.sources.youtube.bought import may_buy
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.stand_ins.server import Reply
 
@@ -124,3 +126,8 @@ def test_the_token_may_have_either_name(feed, apify, channel):
     (feed.folder / ".env").write_text(f"APIFY_API_TOKEN={os.environ.pop('APIFY_TOKEN')}\n")
     feed(*RUN)
     assert len(apify.bought) == 6
+
+
+def test_a_video_with_no_row_is_not_sent_again_until_its_bill_is_final():
+    purchase = {"result": "missing", "detail": None, "intended_at": now()}
+    assert [may_buy([purchase | {"state": state}]) for state in ("collected", "settled")] == [False, True]

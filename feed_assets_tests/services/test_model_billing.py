@@ -192,3 +192,26 @@ def test_a_refused_connection_costs_nothing(feed, service):
             else:
                 EmbeddingServer(run, Embedding(base_url=url, usd_per_million_tokens=1)).embed("search", None, ["x"])
     assert feed.column("select charged_usd from spend") == [0]
+
+
+def test_a_stored_reply_is_used_when_the_rest_of_its_video_is_tried_again(feed, use):
+    server = use(Provider, window_characters=500)
+    server.intercept = lambda request, reply: DROP if len(server.requests) == 2 else None
+    write_video("talks", "talk0000000", "Voyage", [f"On day {number} we sailed to Lisbon." for number in range(25)])
+    feed("run", "talks", status=1)
+
+    feed("run", "talks")
+
+    first, *later = server.questions()
+    assert first not in later
+
+
+def test_no_model_is_paid_to_read_a_video_before_the_lens_has_had_its_say(feed, use):
+    server = use(Provider)
+    server.replies["VoicesHeard"] = lambda data: api_error(503, "down")
+    feed.configure(lens={"voices": [{"name": "sailor", "description": "boats and harbours"}]})
+    write_talks(1)
+
+    feed("run", "talks", status=1)
+
+    assert server.questions("NamesFound") == []

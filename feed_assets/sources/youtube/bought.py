@@ -85,8 +85,8 @@ TRANSCRIPT_ACTOR = Actor("supreme_coder/youtube-transcript-scraper", "caption_tr
 
 def buy_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     earlier = _purchases(run, items)
-    wanted = [item for item in items if _may_buy(earlier[item.item_id])]
-    yield from (_outcome(item, earlier[item.item_id]) for item in items if not _may_buy(earlier[item.item_id]))
+    wanted = [item for item in items if may_buy(earlier[item.item_id])]
+    yield from (_outcome(item, earlier[item.item_id]) for item in items if not may_buy(earlier[item.item_id]))
     for batch in _bought_batches(run, wanted) if wanted else ():
         later = _purchases(run, batch)
         yield from (_outcome(i, later[i.item_id]) for i in batch if later[i.item_id] != earlier[i.item_id])
@@ -162,7 +162,7 @@ def _purchases(run: Run, items: Sequence[Item]) -> dict[str, list[Row]]:
     return grouped(rows, "video_id")
 
 
-def _may_buy(purchases: list[Row]) -> bool:
+def may_buy(purchases: list[Row]) -> bool:
     """Only the final bill shows that a missing row wasn't charged for."""
     return has_tries_left(purchases) and all(p["state"] == "settled" and _may_pass(p) for p in purchases)
 
