@@ -89,7 +89,7 @@ def buy_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     yield from (_outcome(item, earlier[item.item_id]) for item in items if not may_buy(earlier[item.item_id]))
     for batch in _bought_batches(run, wanted) if wanted else ():
         later = _purchases(run, batch)
-        yield from (_outcome(i, later[i.item_id]) for i in batch if later[i.item_id] != earlier[i.item_id])
+        yield from (_outcome(item, later[item.item_id]) for item in batch)
 
 
 def _bought_batches(run: Run, items: Sequence[Item]) -> Iterator[Sequence[Item]]:
@@ -113,7 +113,6 @@ def _bought_batches(run: Run, items: Sequence[Item]) -> Iterator[Sequence[Item]]
                 waiting.appendleft((languages, batch))
             else:
                 halt = refusal
-                yield batch
             continue
         started.append((intent, batch[:count]))
         if batch[count:]:
