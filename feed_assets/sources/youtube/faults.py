@@ -11,7 +11,7 @@ from feed_assets.sources.faults import SourceFault, kind_of_status
 _KINDS = {
     FaultKind.MISSING_TAB: r"does not have an? \w+ tab",
     FaultKind.BLOCKED: r"not a bot|captcha|HTTP Error (429|403)|rate-limited|IP is likely being blocked|PO token"
-    r"|try again later",
+    r"|try again later|This content isn.t available",
     FaultKind.DEFERRED: r"members-only|channel's members"
     r"|Premieres? in|Premiere will|live event will|live event has ended",
     FaultKind.UNAVAILABLE: r"Private video|confirm your age|age-restricted|inappropriate for some|in your country"
