@@ -43,7 +43,7 @@ class Replay(StandIn):
         return self.rest.pop(0) if self.rest else Reply("The recording ends here", 429)
 
 
-def _prepared(bench: Bench, server: StandIn, **youtube: object) -> tuple[Path, dict[str, str]]:
+def prepared(bench: Bench, server: StandIn, **youtube: object) -> tuple[Path, dict[str, str]]:
     folder = bench.folder("live")
     (folder / "feed.yaml").write_text(json.dumps({"youtube": {"requests_per_second": 0, **youtube}}))
     plugins = Path(stand_ins.__file__).with_name("plugins")
@@ -59,7 +59,7 @@ def run(bench: Bench) -> None:
             youtube.intercept = lambda request, _, times=times: (
                 times.append(time.time()) if "v" in request.query else None
             )
-            folder, environment = _prepared(bench, youtube, concurrency=concurrency)
+            folder, environment = prepared(bench, youtube, concurrency=concurrency)
             feed(folder, "run", "@crumb", **environment)
             seconds[concurrency] = max(times) - min(times) + youtube.delay_s
     bench.report("live/fetching, times as fast as one at a time", seconds[1] / seconds[8])
@@ -67,7 +67,7 @@ def run(bench: Bench) -> None:
         channel = youtube.add("Crumb", [f"Loaf {number}" for number in range(2000)])
         for number, video in enumerate(channel.videos):
             video.tab = ("videos", "shorts", "streams")[number % 3]
-        folder, environment = _prepared(bench, youtube)
+        folder, environment = prepared(bench, youtube)
         bench.report("live/listing 2,000 videos s", feed(folder, "preflight", "@crumb", **environment).seconds)
         youtube.requests.clear()
         feed(folder, "preflight", "@crumb", **environment)
@@ -81,7 +81,7 @@ def _replay(bench: Bench) -> None:
         ref = "@recorded" if tab else "PLrecorded00000"
         pages = [json.loads((bench.data / "youtube-replies" / stem / f"{n}_browse.json").read_text()) for n in numbers]
         with Replay(pages) as server:
-            folder, environment = _prepared(bench, server)
+            folder, environment = prepared(bench, server)
             with suppress(RuntimeError):  # A recording that ends early makes the command fail, as it should.
                 feed(folder, "preflight", ref, *(["--tab", tab] if tab else []), **environment)
             listed = "select status, ended_by, page_count, video_count from catalogue_snapshots limit 1"
@@ -103,7 +103,7 @@ def _replay_players(bench: Bench) -> None:
             return reply
 
         youtube.intercept, youtube._timed_text = replace, lambda query: {}
-        folder, environment = _prepared(bench, youtube, concurrency=1)
+        folder, environment = prepared(bench, youtube, concurrency=1)
         with suppress(RuntimeError):
             feed(folder, "run", "@crumb", **environment)
     states = Warehouse(folder / "warehouse").sql("select state from transcript_coverage order by video_id")["state"]

@@ -19,6 +19,7 @@ from feed_assets.engine.stage import SETTLED, Item, Outcome, Progress, Reason, S
 from feed_assets.engine.turns import HandOverSchedule, Turn
 
 COMMIT_EVERY_S = 5.0
+_SHOWN_WAIT_S = 5
 _LOGGED_WAIT_S = 60
 _SHOW_WAIT_EVERY_S = 60
 
@@ -67,8 +68,9 @@ class Work:
         if wait.seconds >= _LOGGED_WAIT_S:
             log.info("%s waits %s: %s", self._stage.name, duration(wait.seconds), wait.reason)
         while (left_s := until - time.monotonic()) > 0:
-            self._show_time_left(f"waiting {duration(left_s)}: {wait.reason}")
-            self._bar.refresh()
+            if left_s >= _SHOWN_WAIT_S:
+                self._show_time_left(f"waiting {duration(left_s)}: {wait.reason}")
+                self._bar.refresh()
             time.sleep(min(left_s, _SHOW_WAIT_EVERY_S))
         self._show_time_left()
 
