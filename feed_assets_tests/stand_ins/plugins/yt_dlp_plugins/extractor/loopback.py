@@ -33,3 +33,5 @@ class LoopbackRH(ImpersonateRequestHandler, UrllibRH):
 
 _build = YoutubeDL.build_request_director
 YoutubeDL.build_request_director = lambda self, handlers, preferences=None: _build(self, [LoopbackRH])
+# With Deno installed it would ask a second player, and the tests count requests.
+YoutubeDL._js_runtimes = {}
