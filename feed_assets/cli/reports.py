@@ -52,6 +52,8 @@ def say_verdict(verdict: Row) -> None:
         say(f"  {reason}")
     for title in (verdict["evidence"].get("closest") or verdict["evidence"].get("junk") or ())[:3]:
         say(f"  It publishes: {title}")
+    if verdict["fetching_s"]:
+        say(f"  Time: about {duration(verdict['fetching_s'])} to fetch. What has arrived can be searched meanwhile")
     if verdict["most_audio_s"]:
         say(f"  {_audio_sentence(verdict)}")
     say(f"  Cost: {_cost_of([verdict])}")

@@ -13,6 +13,8 @@ class Page:
     item_count: int
     next_token: str | None
     videos: list[Observation] = field(default_factory=list)
+    # False if yt-dlp read these from replies in which nothing could be counted.
+    is_counted: bool = True
 
 
 class Feed(Protocol):

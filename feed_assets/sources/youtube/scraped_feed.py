@@ -46,8 +46,6 @@ class ScrapedFeed:
                 self.stated_count = listing.get("playlist_count")
             # A playlist is requested twice, and only the last reply is read.
             del self._received[:-1]
-            if not self._received:
-                raise SourceFault(FaultKind.PARSER_FAILED, "the reply has no list of videos, not even an empty one")
             yield from self._paged(entries, listing)
 
     def _open(self, downloader: Downloader) -> Row:
@@ -61,16 +59,26 @@ class ScrapedFeed:
 
     def _paged(self, entries: Any, listing: Row) -> Iterator[Page]:
         handed_over = 0
+        uncounted = Page(0, None, is_counted=False)
         for entry in entries:
+            seen = self._video(entry, listing)
+            if handed_over == len(self._received):
+                if seen.video:
+                    uncounted.videos.append(seen)
+                continue
             page = self._received[-1]
             yield from self._received[handed_over:-1]
             handed_over = max(handed_over, len(self._received) - 1)
-            if (seen := self._video(entry, listing)).video:
+            if seen.video:
                 page.videos.append(seen)
             if len(page.videos) == page.item_count:
                 handed_over += 1
                 yield page
         yield from self._received[handed_over:]
+        if uncounted.videos:
+            yield uncounted
+        elif not self._received:
+            raise SourceFault(FaultKind.PARSER_FAILED, "the reply has no list of videos, not even an empty one")
 
     def _video(self, entry: Row, listing: Row) -> Observation:
         seen = read_row(sanitized(entry), self._url, listing)

@@ -57,6 +57,7 @@ class Walk:
         self._tokens: set[str] = set()
         self._seen: set[str] = set()
         self._unread_count = 0
+        self._is_counted = True
         self._is_newest_first = True
         self._is_jumping = False
         self.has_bad_token = False
@@ -87,6 +88,9 @@ class Walk:
                 FaultKind.PARSER_FAILED,
                 f"{self._unread_count} listed items could not be read",
             )
+        elif not self._is_counted and ending.kind in WHOLE:
+            ending.kind = FaultKind.PARSER_FAILED
+            ending.detail = "yt-dlp listed videos from pages of a new layout, and nothing shows that those are all"
         return ending
 
     def _take(self, page: Page) -> tuple[End | FaultKind, str] | None:
@@ -94,6 +98,7 @@ class Walk:
         ids = [seen.video_id or "" for seen in page.videos]
         self._newest_ids = self._newest_ids or ids
         self._unread_count += max(0, page.item_count - len(ids))
+        self._is_counted &= page.is_counted
         self._is_newest_first &= _is_newest_first(page)
         room = self._limit - len(self._seen)
         fresh = [seen for seen in page.videos if seen.video_id not in self._seen][:room]
@@ -102,7 +107,8 @@ class Walk:
         with self._run.store.transaction() as db:
             observe(db, self._run.run_id, [seen for seen in self._with_channels(fresh) if seen.channel_id])
             db.insert_new(SOURCE_VIDEOS, [self._key | {"video_id": seen.video_id} for seen in fresh])
-            if self._unread_count or (stop and stop[0] in (FaultKind.REPEATED_TOKEN, FaultKind.LIMIT_REACHED)):
+            is_broken = self._unread_count or not page.is_counted
+            if is_broken or (stop and stop[0] in (FaultKind.REPEATED_TOKEN, FaultKind.LIMIT_REACHED)):
                 db.execute(f"delete from listing_checkpoints where {self._mine}", **self._key)
             elif not self._ahead:
                 checkpoint = {"newest_ids": self._newest_ids, "resume_token": resume_token}

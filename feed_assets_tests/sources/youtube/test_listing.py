@@ -65,6 +65,15 @@ def test_a_listing_that_is_cut_short_says_why_and_mends_later(feed, youtube, fau
     assert snapshot(feed)[::2] == ("complete", 100)
 
 
+def test_what_yt_dlp_lists_from_a_new_layout_is_kept_but_not_called_complete(feed, youtube, monkeypatch):
+    youtube.add("Crumb", titles(70))
+    monkeypatch.setattr("feed_assets.sources.youtube.scraped_feed.inspect_page", lambda data: None)
+
+    assert "new layout" in feed("preflight", "@crumb", status=1).err
+
+    assert snapshot(feed) == ("partial", "parser_failed", 70)
+
+
 def test_blocks_limits_missing_channels_and_empty_ones_are_told_apart(feed, youtube):
     youtube.add("Quiet", [])
     youtube.add("Crumb", titles(40))

@@ -88,6 +88,7 @@ def test_a_clock_that_is_set_back_causes_no_long_wait(feed, youtube, clock):
 def test_preflight_gives_the_time_that_is_left(feed, youtube, embeddings, without_dagster, clock):
     youtube.add("Crumb", titles(25))
     feed.configure(youtube={"requests_per_second": 1, "videos_per_hour": 10})
+    assert "Time: about 2 h 0 min" in feed("preflight", "@crumb").out
     assert feed("preflight", "@crumb", "--top-n", 10, "--json").json[0]["fetching_s"] == 30
 
     feed("run", "@crumb", "--top-n", 6)
