@@ -1,7 +1,8 @@
 """What one pass of `feed run` prints."""
 
-from feed_assets.cli.output import say, say_json, warn
+from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.reports import conclude, say_channels
+from feed_assets.core.values import Row
 from feed_assets.operations.update import UpdateResult
 
 
@@ -12,12 +13,19 @@ def report_update(result: UpdateResult, as_json: bool) -> None:
     else:
         say_channels(result.channels, result.failures)
         for card in result.scorecards:
-            say(card["summary"])
+            _say_scorecard(card)
         if result.spent_usd:
             say(f"Spent ${result.spent_usd:.4f}.")
     for reason in result.halts:
-        warn(f"The round halted: {reason}. Launch it again to resume.")
+        warn(f"The round halted {reason}. Launch it again to resume.")
     if result.gated_ids:
         warn("To approve a channel that the gate holds: feed override CHANNEL GO --reason '...'")
     # In a round or a refresh of everything, a channel that the gate keeps out is a result, not a failure.
     conclude(result.failures, bool(result.halts) or result.is_request_gated)
+
+
+def _say_scorecard(card: Row) -> None:
+    say(card["summary"])
+    if hits := card["sanity_hits"]:
+        rows = [["yes" if hit["has_its_words"] else "no", hit["title"], hit["text"]] for hit in hits]
+        say_table(["has its words", "video", "passage"], rows, width=60)

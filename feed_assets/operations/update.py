@@ -15,6 +15,7 @@ from feed_assets.reading.status import channel_status
 from feed_assets.services.ledger import run_spend
 from feed_assets.sources.registry import Source, channels_of, drop_missing, register, registered
 from feed_assets.stages.graph import routine, stages
+from feed_assets.stages.rounds.sanity import with_readable_hits
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import one_of
 
@@ -50,6 +51,7 @@ def update_sources(
     with store.transaction() as db:
         channels = channel_status(db, channels_of(db, sources))
         cards = db.rows(f"from round_scorecards where {one_of('round_id', [row['round_id'] for row in rounds])}")
+        cards = [with_readable_hits(db, card) for card in cards]
         spent_usd = run_spend(db, updater.run)
         failures = updater.failures(sources, routine())
         drop_missing(db, sources)

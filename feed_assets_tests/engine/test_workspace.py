@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from feed_assets import Warehouse
 from feed_assets_tests.samples import BREAD_TITLES
 
 pytestmark = pytest.mark.usefixtures("without_dagster", "without_waits", "embeddings")
@@ -85,3 +86,13 @@ def test_all_passes_of_a_watch_share_one_cap(feed, apify, channel, monkeypatch):
 
     assert 0 < apify.bill <= 0.003
     assert feed.value("select count(*) from catalogue_snapshots") == 3
+
+
+def test_each_search_of_a_long_lived_reader_has_its_own_cap(feed, archive):
+    feed.configure(embedding={"usd_per_million_tokens": 100})
+    feed("run", archive)
+    feed.configure(budget={"run_usd": 0.002})
+    warehouse = Warehouse(feed.root)
+
+    for number in range(8):
+        assert warehouse.search(f"wild yeast {number}")

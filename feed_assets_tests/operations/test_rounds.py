@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 
@@ -53,3 +54,15 @@ def test_a_source_may_be_given_by_its_kind(feed, youtube):
     wanted = {video.id for video in (*crumb.videos, *loaves.videos[:2])}
     assert set(feed.column("select video_id from transcripts")) == wanted
     assert "is a channel" in feed("run", "--video", "@crumb", status=2).err
+
+
+@pytest.mark.parametrize(("query", "matches"), [("wild yeast", True), ("worn bicycle chain", False)])
+def test_the_scorecard_shows_its_hits_and_whether_they_match(feed, archive, query, matches):
+    feed("run", archive / "cycling")
+    write_scope(feed, sanity_query=query, channels=[{"ref": "archive/baking"}])
+
+    shown = feed("run", "scope.json").out
+
+    assert (f"{query!r}, 0 have its words" not in shown) == matches
+    assert re.search(rf"^{'yes' if matches else 'no'} +Feeding a starter +\w", shown, re.MULTILINE)
+    assert "Fixing a chain" not in shown

@@ -32,12 +32,12 @@ class LancedbIndex(Stage):
             select
                 videos.video_id as item_id,
                 videos.channel_id,
-                md5([cut.input_hash, text_hash, title, url, link_template, epoch(published_at)::text]::text)
+                md5([cut.result_hash, text_hash, title, url, link_template, epoch(published_at)::text]::text)
                     as input_hash
             from {"active_videos" if workspace.settings.embedding.price else "videos"} as videos
             left join video_documents using (video_id)
-            left join (from work where stage = 'passages') as cut on cut.item_id = videos.video_id
-            where coalesce(cut.input_hash, text_hash) is not null
+            left join (from results where stage = 'passages') as cut on cut.item_id = videos.video_id
+            where coalesce(cut.result_hash, text_hash) is not null
         """
 
     def ready(self, workspace: Workspace) -> str:

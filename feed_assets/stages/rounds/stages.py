@@ -10,19 +10,17 @@ from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, S
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.ledger import SPENT_USD
-from feed_assets.stages.index.filters import Filter
-from feed_assets.stages.index.query import Query
-from feed_assets.stages.index.search import Searcher
+from feed_assets.stages.rounds.sanity import sanity_hits
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import one_of
 from feed_assets.store.tables.live import ROUND_ARCHIVE, ROUND_SCORECARDS
 
 _SUMMARY = (
-    "Round {name}: {scoped_count} sources in scope, {gated_count} kept out by the gate. Of {selected_count} videos, "
+    "Round {name}: {scoped_count} sources in scope, {gated_count} kept out. Of {selected_count} videos, "
     "{landed_count} landed and {captionless_count} have no captions. The lens quarantined {quarantined_count}. "
     "Spent ${spent_usd:.4f} against a forecast of "
-    "at most ${forecast_usd:.4f}. The index has {fragment_count} fragments, and a search for {sanity_query!r} gave "
-    "{sanity_hit_count} hits."
+    "at most ${forecast_usd:.4f}. The index has {fragment_count} fragments, and of the {sanity_hit_count} nearest "
+    "hits for {sanity_query!r}, {sanity_match_count} have its words."
 )
 
 
@@ -47,15 +45,13 @@ class RoundScorecards(Stage):
         )
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-
         for item in items:
             card = _counts(run, item.row)
             # With no query given, one of the round's own titles must be found.
-            some_title = card.pop("some_title")
-            query = item.row["sanity_query"] or some_title
-            run.store.publish()
-            hits = Searcher(run.workspace, run).search(Query(query), 5, Filter(), "hybrid") if query else []
-            card |= {"round_id": item.item_id, "name": item.row["name"], "sanity_hit_count": len(hits)}
+            some_title, channel_ids = card.pop("some_title"), card.pop("channel_ids")
+            hits = sanity_hits(run, item.row["sanity_query"] or some_title, channel_ids)
+            card |= {"round_id": item.item_id, "name": item.row["name"], "sanity_hits": hits}
+            card |= {"sanity_hit_count": len(hits), "sanity_match_count": sum(hit["has_its_words"] for hit in hits)}
             card["sanity_query"] = item.row["sanity_query"] or "one of its titles"
             card["fragment_count"] = LanceIndex(run.workspace.root).fragment_count()
             yield Outcome(item, {ROUND_SCORECARDS: [card | {"summary": _SUMMARY.format(**card)}]})
@@ -66,10 +62,14 @@ def _counts(run: Run, round_row: Row) -> Row:
         (counts,) = db.rows(
             f"""
             with scoped as (from source_channels where {one_of("source_id", round_row["source_ids"])}),
-            cleared as (from scoped semi join cleared_channels using (channel_id))
+            cleared as (
+                from scoped semi join cleared_channels using (channel_id)
+                where source_id in (select source_id from sources where is_active)
+            )
             select
                 $scoped_count::int as scoped_count,
                 $scoped_count - (select count(distinct source_id) from cleared) as gated_count,
+                (select list(distinct channel_id) from cleared) as channel_ids,
                 count(*) as selected_count,
                 count(*) filter (state = 'done') as landed_count,
                 count(*) filter (state in ('captionless', 'blank')) as captionless_count,
@@ -125,6 +125,8 @@ class RoundArchive(Stage):
         for item in items:
             try:
                 _upsert(run, client, item)
+            except pinecone.ResponseParsingError as error:
+                raise Halt(FaultKind.OUTAGE, "Pinecone's reply wasn't understood") from error
             except pinecone.PineconeError as error:
                 raise Halt(FaultKind.OUTAGE, f"Pinecone didn't take the summary: {error}") from error
             yield Outcome(
@@ -133,7 +135,6 @@ class RoundArchive(Stage):
 
 
 def _upsert(run: Run, client: Any, item: Item) -> None:
-
     archive, summary = run.settings.archive, item.row["summary"]
     (vector,) = run.shared(Embedder).embed("round_archive", [Text(summary)])
     record = {
