@@ -1,6 +1,7 @@
 """What the event log must do for which Dagster has no public call. `test_event_log.py` fails if its insides change."""
 
 import json
+import logging
 import sqlite3
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from typing import Any, cast
 
 import dagster as dg
 import sqlalchemy
+from dagster._core.events import AssetMaterializationPlannedData
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from dagster._core.storage.event_log.schema import (
     AssetCheckExecutionsTable,
@@ -93,6 +95,15 @@ def withdraw_plans(instance: dg.DagsterInstance, partitions: Mapping[str, Collec
                 events.partition.is_(None) if None in keys else events.partition.in_(keys),
             )
             connection.execute(SqlEventLogStorageTable.delete().where(is_plan))
+
+
+def plan_again(context: dg.AssetExecutionContext, asset: str, partition: str) -> None:
+    """So that a partition that was just materialized turns red all the same when the run fails."""
+    planned = AssetMaterializationPlannedData(dg.AssetKey(asset), partition)
+    event = dg.DagsterEvent.build_asset_materialization_planned_event(
+        context.job_def.name, context.op_def.name, planned
+    )
+    context.instance.report_dagster_event(event, context.run.run_id, logging.DEBUG)
 
 
 def withdraw_unevaluated_checks(instance: dg.DagsterInstance, run_id: str) -> None:

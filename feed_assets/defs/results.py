@@ -11,7 +11,7 @@ from typing import Any
 
 import dagster as dg
 
-from feed_assets.defs.event_log import withdraw_plans, withdraw_unevaluated_checks
+from feed_assets.defs.event_log import plan_again, withdraw_plans, withdraw_unevaluated_checks
 from feed_assets.defs.metadata import Metadata, channel_facts, stage_facts
 from feed_assets.defs.specs import OBSERVATIONS, SOURCES
 from feed_assets.engine.difference import Difference
@@ -70,13 +70,18 @@ class Results:
         for stage in selected:
             green = {}
             for channel in channels:
-                key, health = self.keys[channel.channel_id], channel.of(stage.name).health
+                key, metadata = self.keys[channel.channel_id], facts[stage.name][channel.channel_id]
+                health = channel.of(stage.name).health
                 if health is Health.OK:
-                    green[key] = facts[stage.name][channel.channel_id]
-                    continue
-                yield dg.AssetObservation(stage.name, partition=key, metadata=facts[stage.name][channel.channel_id])
-                if health is not Health.TROUBLE:
-                    skipped[stage.name].append(key)
+                    green[key] = metadata
+                elif health is Health.TROUBLE and "verdict" in metadata:
+                    # A partition's page shows only what was materialized, and a verdict is there to be read.
+                    yield dg.AssetMaterialization(stage.name, partition=key, metadata=metadata)
+                    plan_again(self.context, stage.name, key)
+                else:
+                    yield dg.AssetObservation(stage.name, partition=key, metadata=metadata)
+                    if health is not Health.TROUBLE:
+                        skipped[stage.name].append(key)
             yield from self._materializations(stage, green)
             self._log_skips(stage, channels)
         withdraw_plans(self.context.instance, skipped)
