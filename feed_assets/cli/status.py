@@ -26,6 +26,7 @@ def status(
     from feed_assets.cli.status_report import say_status
     from feed_assets.engine.run import publish_changes
     from feed_assets.reading.status import warehouse_status
+    from feed_assets.reading.status_page import status_page
 
     warehouse, words = warehouse_of(context), list(words or ())
     publish_changes(warehouse.workspace.store)
@@ -35,13 +36,10 @@ def status(
     if len(words) > 1:
         raise FeedError("Give one channel at most, in quotes if its name has spaces. Only --html writes a file")
     channel = words[0] if words else None
-    if html:
-        if page.exists() and page.suffix.lower() not in (".html", ".htm") and not _is_page(page):
-            raise FeedError(f"{page} exists and is not a web page, so it was left as it is")
-        warehouse.export_status_page(page)
-        warn(f"Wrote {page}")
     with warehouse.workspace.store.published() as db:
         report = warehouse_status(db, warehouse.workspace.settings.budget.month_usd, channel)
+        if html:
+            _write_page(page, status_page(db, report))
     if as_json:
         say_json(report)
     elif not html:
@@ -53,6 +51,15 @@ def _is_channel(warehouse: "Warehouse", word: str) -> bool:
 
     with warehouse.workspace.store.published() as db:
         return word.startswith("@") or find_channel(db, word) is not None
+
+
+def _write_page(path: Path, text: str) -> None:
+    from feed_assets.core.files import write_whole
+
+    if path.exists() and path.suffix.lower() not in (".html", ".htm") and not _is_page(path):
+        raise FeedError(f"{path} exists and is not a web page, so it was left as it is")
+    write_whole(path, text)
+    warn(f"Wrote {path}")
 
 
 def _is_page(path: Path) -> bool:

@@ -1,5 +1,6 @@
 """Asset checks. In a run they speak of its channels, and executed alone they speak of all."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -47,8 +48,14 @@ def check_results(
                 asset_key=asset,
                 check_name=key.name,
                 passed=finding.passed,
-                description=finding.detail,
+                description=_verbatim(finding.detail),
                 severity=dg.AssetCheckSeverity.ERROR if check else dg.AssetCheckSeverity.WARN,
             )
         elif not context.selected_asset_keys:
             context.log.info("%s is switched off or has nothing to read, so there is nothing to check", asset)
+
+
+def _verbatim(text: str) -> str:
+    """The UI reads a description as Markdown, where a video's title could make a link or load an image."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    return "\n\n".join(f"{fence} {' '.join(paragraph.split())} {fence}" for paragraph in text.split("\n\n"))

@@ -2,8 +2,8 @@
 
 import dagster as dg
 
-from feed_assets.defs.event_log import withdraw_plans, withdraw_unevaluated_checks
-from feed_assets.defs.partitions import UNFINISHED, sync_partitions
+from feed_assets.defs.event_log import UNFINISHED, withdraw_plans, withdraw_unevaluated_checks
+from feed_assets.defs.partitions import sync_partitions
 from feed_assets.engine.run import publish_changes
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.dagster_home import abandoned_launches, launches
@@ -40,6 +40,6 @@ def _fail(instance: dg.DagsterInstance, workspace: Workspace, run: dg.DagsterRun
         name: [keys[channel.channel_id] for channel in channels if channel.of(name).health in (Health.OK, Health.IDLE)]
         for name in stages()
     }
-    withdraw_plans(instance, unharmed)
+    withdraw_plans(instance, run.run_id, unharmed)
     withdraw_unevaluated_checks(instance, run.run_id)
     instance.report_run_failed(run, "Its process died. Nothing is lost: re-execute it, and it continues.")

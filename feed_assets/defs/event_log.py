@@ -21,6 +21,13 @@ from dagster._core.storage.event_log.schema import (
 from dagster._core.storage.event_log.sql_event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import ConsolidatedSqliteEventLogStorage
 
+UNFINISHED = [
+    dg.DagsterRunStatus.QUEUED,
+    dg.DagsterRunStatus.STARTING,
+    dg.DagsterRunStatus.STARTED,
+    dg.DagsterRunStatus.CANCELING,
+]
+
 
 class PooledEventLog(ConsolidatedSqliteEventLogStorage):
     """The stock storages build a new engine for every event, which costs ten times as much as storing it."""
@@ -80,18 +87,20 @@ def _editing(instance: dg.DagsterInstance, assets: Collection[str] | None) -> It
         connection.execute(AssetKeyTable.update().where(is_changed).values(cached_status_data=None))
 
 
-def withdraw_plans(instance: dg.DagsterInstance, partitions: Mapping[str, Collection[str | None]]) -> None:
+def withdraw_plans(instance: dg.DagsterInstance, run_id: str, partitions: Mapping[str, Collection[str | None]]) -> None:
     """Take back the intention to materialize these partitions, by asset.
 
     When a run fails, Dagster paints red all that it planned and didn't materialize, even a stage that is switched off.
-    Earlier runs' plans go too, or the last of those would decide the colour.
+    Finished runs' plans go too, or the last of those would decide the colour.
     """
+    others = set(instance.get_run_ids(dg.RunsFilter(statuses=UNFINISHED))) - {run_id}
     events = SqlEventLogStorageTable.c
     with _editing(instance, partitions) as connection:
         for asset, keys in partitions.items():
             is_plan = sqlalchemy.and_(
                 events.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
                 events.asset_key == dg.AssetKey(asset).to_string(),
+                events.run_id.not_in(others),
                 events.partition.is_(None) if None in keys else events.partition.in_(keys),
             )
             connection.execute(SqlEventLogStorageTable.delete().where(is_plan))

@@ -5,18 +5,12 @@ from collections.abc import Iterable
 
 import dagster as dg
 
-from feed_assets.defs.event_log import rename_partition
+from feed_assets.defs.event_log import UNFINISHED, rename_partition
 from feed_assets.engine.workspace import Workspace
 
 PARTITIONS_NAME = "channels"
 CHANNELS = dg.DynamicPartitionsDefinition(name=PARTITIONS_NAME)
 PARTITION_TAG = "dagster/partition"
-UNFINISHED = [
-    dg.DagsterRunStatus.QUEUED,
-    dg.DagsterRunStatus.STARTING,
-    dg.DagsterRunStatus.STARTED,
-    dg.DagsterRunStatus.CANCELING,
-]
 _NAME_CHARACTERS = 40
 # Dagster's picker reads these as the syntax of a list or a range, and brackets set the id apart.
 _RESERVED = re.compile(r'[,|"\\()\[\]]|\.{2,}')

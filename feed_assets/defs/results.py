@@ -84,7 +84,7 @@ class Results:
                         skipped[stage.name].append(key)
             yield from self._materializations(stage, green)
             self._log_skips(stage, channels)
-        withdraw_plans(self.context.instance, skipped)
+        withdraw_plans(self.context.instance, self.context.run.run_id, skipped)
         for channel in channels:
             for problem in channel.problems(facts):
                 self.context.log.warning(describe(channel, problem))
@@ -141,7 +141,7 @@ class Results:
                 reason = f"no {stage.unit} to work on" if counts[stage].channel_ids else stage.off_reason
                 self.context.log.info("%s is not materialized: %s", stage.name, reason)
                 yield dg.AssetObservation(stage.name, metadata={"reason": reason})
-                withdraw_plans(self.context.instance, {stage.name: [None]})
+                withdraw_plans(self.context.instance, self.context.run.run_id, {stage.name: [None]})
 
 
 def planned_keys(context: dg.AssetExecutionContext) -> list[str]:

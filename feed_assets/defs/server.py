@@ -1,7 +1,7 @@
 """`feed ui`: Dagster's web server and daemon, in one process.
 
 `dagster dev` moves a backfill on only every 30 seconds, and has no setting for it. So this puts the same parts together
-itself, from Dagster's insides. `test_server.py` fails if those change.
+itself, from Dagster's insides. `test_ui.py` fails if those change.
 """
 
 import logging
@@ -10,6 +10,9 @@ from pathlib import Path
 from typing import Any
 
 import dagster as dg
+from dagster._core.definitions.assets.graph.asset_graph_subset import AssetGraphSubset
+from dagster._core.definitions.events import AssetKeyPartitionKey
+from dagster._core.execution.asset_backfill import AssetBackfillData
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import ModuleTarget, PythonFileTarget
@@ -24,6 +27,11 @@ from feed_assets.stages.graph import stages
 # Schedules and sensors are switched on and off under this name.
 LOCATION = "feed_assets.definitions"
 _BACKFILL_TICK_S = 1
+_COMPLETED = (BulkActionStatus.COMPLETED_SUCCESS, BulkActionStatus.COMPLETED_FAILED)
+_PLANNED_AND_MATERIALIZED = {
+    dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED,
+    dg.DagsterEventType.ASSET_MATERIALIZATION,
+}
 _ALL_ASSETS_JOB = "__ASSET_JOB"
 
 
@@ -34,10 +42,14 @@ class PromptBackfills(IntervalDaemon[Any]):
 
     def run_iteration(self, workspace_process_context: WorkspaceProcessContext) -> DaemonIterator:
         instance = workspace_process_context.instance
-        for backfill in instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED])):
+        going = instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]))
+        for backfill in going:
             if as_job := _as_job_backfill(workspace_process_context, backfill):
                 instance.update_backfill(as_job)
         yield from execute_backfill_iteration(workspace_process_context, logging.getLogger("dagster.daemon"))
+        for backfill in filter(None, (instance.get_backfill(earlier.backfill_id) for earlier in going)):
+            if backfill.status in _COMPLETED and not backfill.is_asset_backfill:
+                instance.update_backfill(_with_results_by_asset(workspace_process_context, backfill))
 
 
 def _as_job_backfill(process: WorkspaceProcessContext, backfill: PartitionBackfill) -> PartitionBackfill | None:
@@ -71,6 +83,34 @@ def _as_job_backfill(process: WorkspaceProcessContext, backfill: PartitionBackfi
         asset_selection=sorted(target.asset_keys),
         partition_set_origin=partition_set.get_remote_origin(),
         partition_names=[key for key in process.instance.get_dynamic_partitions(PARTITIONS_NAME) if key in picked],
+    )
+
+
+def _with_results_by_asset(process: WorkspaceProcessContext, backfill: PartitionBackfill) -> PartitionBackfill:
+    """A job's backfill that has ended, as one of assets. Its page would count every partition of a failed run."""
+    instance, graph = process.instance, process.create_request_context().asset_graph
+    is_materialized = {}
+    for run in instance.get_runs(dg.RunsFilter.for_backfill(backfill.backfill_id), ascending=True):
+        for entry in instance.all_logs(run.run_id, _PLANNED_AND_MATERIALIZED):
+            event = entry.get_dagster_event()
+            if event.asset_key and graph.has(event.asset_key):
+                is_materialized[AssetKeyPartitionKey(event.asset_key, event.partition)] = event.is_step_materialization
+    if not is_materialized:
+        return backfill
+    target = AssetGraphSubset.from_asset_partition_set(is_materialized.keys(), graph)
+    green = AssetGraphSubset.from_asset_partition_set({key for key, is_so in is_materialized.items() if is_so}, graph)
+    data = AssetBackfillData.empty(target, backfill.backfill_timestamp, instance)._replace(
+        requested_runs_for_target_roots=True,
+        requested_subset=target,
+        materialized_subset=green,
+        failed_and_downstream_subset=target - green,
+    )
+    return backfill._replace(
+        asset_backfill_data=data,
+        asset_selection=sorted(target.asset_keys),
+        partition_set_origin=None,
+        partition_names=None,
+        last_submitted_partition_name=None,
     )
 
 

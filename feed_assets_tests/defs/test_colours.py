@@ -44,7 +44,7 @@ def test_one_run_gives_each_of_four_channels_its_own_result(feed, youtube, histo
     assert history.log(alone, logging.WARNING) == ""
     assert scene.healthy.videos[0].title in checks_of(alone)["caption_tracks", "completeness"].description
     indexed = feed.value("select sum(row_count) from indexed_videos")
-    assert checks_of(alone)["lancedb_index", "agrees_with_duckdb"].description.startswith(f"{indexed} rows")
+    assert f" {indexed} rows" in checks_of(alone)["lancedb_index", "agrees_with_duckdb"].description
     assert history.colour("caption_tracks", scene.failing.id) == "red"
 
     checks_only = defs.resolve_job_def("update_channel").get_subset(
