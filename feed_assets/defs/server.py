@@ -16,7 +16,7 @@ from dagster._core.execution.asset_backfill import AssetBackfillData
 from dagster._core.execution.backfill import BulkActionsFilter, BulkActionStatus, PartitionBackfill
 from dagster._core.workspace.context import WorkspaceProcessContext
 from dagster._core.workspace.load_target import ModuleTarget, PythonFileTarget
-from dagster._daemon.backfill import execute_backfill_iteration
+from dagster._daemon.backfill import execute_backfill_jobs
 from dagster._daemon.controller import DagsterDaemonController, create_daemon_of_type
 from dagster._daemon.daemon import BackfillDaemon, DaemonIterator, IntervalDaemon
 from dagster_webserver.cli import host_dagster_ui_with_workspace_process_context
@@ -27,6 +27,7 @@ from feed_assets.stages.graph import stages
 # Schedules and sensors are switched on and off under this name.
 LOCATION = "feed_assets.definitions"
 _BACKFILL_TICK_S = 1
+_GOING = [BulkActionStatus.REQUESTED, BulkActionStatus.CANCELING, BulkActionStatus.FAILING]
 _COMPLETED = (BulkActionStatus.COMPLETED_SUCCESS, BulkActionStatus.COMPLETED_FAILED)
 _PLANNED_AND_MATERIALIZED = {
     dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED,
@@ -42,11 +43,12 @@ class PromptBackfills(IntervalDaemon[Any]):
 
     def run_iteration(self, workspace_process_context: WorkspaceProcessContext) -> DaemonIterator:
         instance = workspace_process_context.instance
-        going = instance.get_backfills(BulkActionsFilter(statuses=[BulkActionStatus.REQUESTED]))
+        going = instance.get_backfills(BulkActionsFilter(statuses=_GOING))[::-1]
         for backfill in going:
             if as_job := _as_job_backfill(workspace_process_context, backfill):
                 instance.update_backfill(as_job)
-        yield from execute_backfill_iteration(workspace_process_context, logging.getLogger("dagster.daemon"))
+        # It reads each one again.
+        yield from execute_backfill_jobs(workspace_process_context, logging.getLogger("dagster.daemon"), going)
         for backfill in filter(None, (instance.get_backfill(earlier.backfill_id) for earlier in going)):
             if backfill.status in _COMPLETED and not backfill.is_asset_backfill:
                 instance.update_backfill(_with_results_by_asset(workspace_process_context, backfill))
@@ -57,14 +59,14 @@ def _as_job_backfill(process: WorkspaceProcessContext, backfill: PartitionBackfi
 
     Dagster would count a stage that is switched off as failed, and start nothing downstream of a channel in trouble.
     """
-    if not backfill.is_asset_backfill:
+    if not backfill.is_asset_backfill or backfill.status is not BulkActionStatus.REQUESTED:
         return None
     workspace = process.create_request_context()
     data = backfill.get_asset_backfill_data(workspace.asset_graph)
     target = data.target_subset
     subsets = list(target.partitions_subsets_by_asset_key.values())
-    is_ours = all(key.to_user_string() in stages() for key in target.asset_keys)
-    if data.requested_runs_for_target_roots or not is_ours or not subsets or any(s != subsets[0] for s in subsets):
+    has_ours = any(key.to_user_string() in stages() for key in target.asset_keys)
+    if data.requested_runs_for_target_roots or not has_ours or not subsets or any(s != subsets[0] for s in subsets):
         return None
     (repository,) = workspace.get_code_location(LOCATION).get_repositories().values()
     partition_set = next((s for s in repository.get_partition_sets() if s.job_name == _ALL_ASSETS_JOB), None)

@@ -1,5 +1,7 @@
 """Channels in each state that an operator meets."""
 
+import re
+from pathlib import Path
 from typing import NamedTuple
 
 from feed_assets_tests.samples import BREAD_TITLES, PAN_TITLES
@@ -34,6 +36,13 @@ def options(scene, channel):
     """What `add_source` is given for it."""
     extra = {scene.refused.id: {"expect": "cell biology research"}, scene.cut_short.id: {"top_n": 2}}
     return {"ref": channel.handle, **extra.get(channel.id, {})}
+
+
+def write_manuals_example():
+    manual = Path(__file__).parents[2] / "docs" / "ui.md"
+    (source,) = re.findall(r"```python\n(.*?)```", manual.read_text(), re.DOTALL)
+    Path("my_assets.py").write_text(source)
+    return "my_assets.py"
 
 
 def error_of(result):

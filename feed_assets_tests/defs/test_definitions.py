@@ -1,4 +1,3 @@
-import re
 import runpy
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from feed_assets.defs import automation
 from feed_assets.defs.partitions import run_tags
 from feed_assets.operations.dagster_home import instance_settings
 from feed_assets.stages.graph import routine, stages
+from feed_assets_tests.defs.scenes import write_manuals_example
 from feed_assets_tests.samples import BREAD_TITLES
 
 ROOT = Path(__file__).parents[2]
@@ -45,9 +45,7 @@ def test_the_resource_is_a_duckdb_resource_whose_writes_reach_analysts(feed):
 
 
 def test_the_manuals_own_asset_runs_after_transcripts(feed, youtube, archive, embeddings, history):
-    (source,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "ui.md").read_text(), re.DOTALL)
-    Path("my_assets.py").write_text(source)
-    job = runpy.run_path("my_assets.py")["defs"].resolve_implicit_global_asset_job_def()
+    job = runpy.run_path(write_manuals_example())["defs"].resolve_implicit_global_asset_job_def()
     youtube.add("Crumb", BREAD_TITLES[:2])
     history.launch("add_source", ref=str(archive))
     history.launch("add_source", ref="@crumb")

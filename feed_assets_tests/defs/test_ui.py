@@ -1,121 +1,186 @@
-"""An operator who never uses the CLI, in real Chromium. Screenshots go to FEED_SCREENSHOTS, else the test's folder."""
+"""An operator in real Chromium. A server is slow to start, so one story goes through it all, with one restart."""
 
 import os
 import re
-import shutil
 import signal
 import socket
+import threading
 import time
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
 import duckdb
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from feed_assets_tests.samples import BREAD_TITLES, PAN_TITLES, write_video
+from feed_assets_tests.browser import needs_chromium, open_page, photograph
+from feed_assets_tests.defs.scenes import four_channels, write_manuals_example
+from feed_assets_tests.stand_ins.youtube import Video
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-SCREENSHOTS = os.environ.get("FEED_SCREENSHOTS", ".")
 JOBS = "/locations/feed_assets.definitions/jobs"
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="Chromium isn't installed")
 
 
-def until(condition, seconds=240):
+def until(condition, seconds=300):
     deadline = time.monotonic() + seconds
     while not condition():
-        assert time.monotonic() < deadline
+        assert time.monotonic() < deadline, Path("ui.log").read_text()[-3000:]
         time.sleep(0.5)
 
 
 @pytest.fixture
-def page(feed, archive, youtube, tmp_path):
-    feed("run", archive)
+def port():
     with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    with (tmp_path / "ui.log").open("w") as log:
-        server = feed.start("ui", "--port", port, stdout=log, start_new_session=True)
+        return free.getsockname()[1]
+
+
+@contextmanager
+def serving(feed, port, *options):
+    def is_listening():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with Path("ui.log").open("a") as log:
+        server = feed.start("ui", "--port", port, *options, stdout=log, start_new_session=True)
     try:
-        until(lambda: socket.socket().connect_ex(("127.0.0.1", port)) == 0)
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM)
-            page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 1500, "height": 850})
-            page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: route.abort())
-            page.set_default_timeout(120_000)
-            expect.set_options(timeout=120_000)
-            yield page
-            photograph(page, "last")
+        until(is_listening)
+        yield server
     finally:
-        server.send_signal(signal.SIGINT)
-        server.wait(120)
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGKILL)
+        server.wait()
 
 
-def photograph(page, name):
-    page.wait_for_timeout(1500)
-    page.screenshot(path=Path(SCREENSHOTS, f"{name}.png"))
+def launch_backfill(page, history):
+    count = len(history.instance.get_backfills())
+    page.get_by_role("button", name=re.compile("Materialize all")).click()
+    page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
+    page.get_by_role("button", name="Launch backfill").click()
+    until(lambda: len(history.instance.get_backfills()) > count)
+    return history.instance.get_backfills()[0].backfill_id
 
 
-def launch_job(page, job, op, config):
-    page.goto(f"{JOBS}/{job}/playground")
+def runs(history, tag, value):
+    return history.instance.get_runs(dg.RunsFilter(tags={f"dagster/{tag}": value}))
+
+
+def statuses(history, tag, value):
+    return sorted(run.status.value for run in runs(history, tag, value))
+
+
+@needs_chromium
+def test_an_operators_day(feed, youtube, embeddings, without_dagster, without_waits, history, port):
+    scene = four_channels(youtube)
+    feed("run", scene.healthy.handle, scene.failing.handle, status=1)
+    feed("run", scene.refused.handle, "--expect", "cell biology research", status=1)
+    feed("run", scene.cut_short.handle, "--top-n", 2, status=1)
+
+    with open_page(1500, base_url=f"http://127.0.0.1:{port}") as page:
+        with serving(feed, port, "--definitions", write_manuals_example()):
+            assert "running already" in feed("ui", "--port", port + 1, status=2).err
+            backfills_four_channels_in_one_run(page, history, scene)
+            reads_the_verdict_and_overrides_it(page, feed, history, scene)
+            executes_a_check_alone(page, history, scene)
+            page.goto("/assets/words_by_channel?view=lineage&lineageScope=upstream&lineageDepth=2")
+            expect(page.get_by_text("raw_observations").first).to_be_visible()
+            page.goto("/locations/feed_assets.definitions/schedules/new_uploads")
+            page.get_by_role("checkbox").first.check(force=True)
+            until(lambda: _schedule_state(history))
+            backfill_id = starts_a_backfill_that_hangs(page, youtube, history)
+
+        assert statuses(history, "backfill", backfill_id) == ["STARTED"]
+        scene.cut_short.faults.clear()
+        scene.healthy.videos.insert(0, Video("newupload01", "Shaping a baguette"))
+        _pretend_it_was_switched_on_days_ago(history)
+        with serving(feed, port) as server, duckdb.connect(feed.root / "feed.duckdb", read_only=True):
+            page.goto(f"/runs/{runs(history, 'backfill', backfill_id)[0].run_id}")
+            expect(page.get_by_text("Its process died")).to_be_visible()
+            assert [history.colour(name, scene.healthy.id) for name in ("transcripts", "relevance")] == [
+                "green",
+                "grey",
+            ]
+            until(lambda: statuses(history, "schedule_name", "new_uploads") == ["FAILURE", *["SUCCESS"] * 3])
+            assert feed.search("shaping a baguette")[0].video_id == "newupload01"
+            assert history.instance.get_backfill(backfill_id).status.value == "COMPLETED_FAILED"
+            page.goto("/runs")
+            expect(page.get_by_text(f"partition: {history.keys[scene.cut_short.id]}")).to_be_visible()
+            photograph(page, "runs")
+            server.terminate()
+            assert server.wait(120) == 0
+
+
+def backfills_four_channels_in_one_run(page, history, scene):
+    page.goto("/asset-groups")
+    backfill_id = launch_backfill(page, history)
+    until(lambda: history.instance.get_backfill(backfill_id).status.value == "COMPLETED_FAILED")
+    (run,) = runs(history, "backfill", backfill_id)
+    assert history.shown("related_videos")["dagster/row_count"] > 0
+
+    page.goto(f"/runs/b/{backfill_id}")
+    expect(page.get_by_text("lancedb_index").first).to_be_visible()
+    photograph(page, "backfill")
+    page.goto(f"/runs/{run.run_id}")
+    expect(page.get_by_text(re.compile("Rye Society .* 500 .* retry_failures")).last).to_be_visible()
+    page.goto("/assets/transcripts?view=partitions")
+    for count in ("Failed (3)", "Materialized (1)"):
+        expect(page.get_by_text(count)).to_be_visible()
+    page.get_by_placeholder("Filter by name").fill("crumb")
+    expect(page.get_by_text("Materialized (1)")).to_be_visible()
+    photograph(page, "partitions")
+    assert [history.colour("transcripts", channel.id) for channel in scene] == ["green", "red", "red", "red"]
+    page.goto("/assets/relevance?view=partitions")
+    expect(page.get_by_text("Missing (4)")).to_be_visible()
+
+
+def reads_the_verdict_and_overrides_it(page, feed, history, scene):
+    page.goto(f"/assets/preflight_verdicts?view=partitions&partition={history.keys[scene.refused.id]}")
+    expect(page.get_by_text("don't fit the expectation").first).to_be_visible()
+
+    page.goto(f"{JOBS}/override_verdict/playground")
     editor = page.locator(".CodeMirror").first
-    editor.wait_for()
-    editor.evaluate("(node, text) => node.CodeMirror.setValue(text)", f"ops: {{{op}: {{config: {config}}}}}")
+    config = "ops: {record_verdict: {config: {channel: Nature, verdict: GO, reason: We want pans}}}"
+    editor.evaluate("(node, text) => node.CodeMirror.setValue(text)", config)
     page.get_by_role("button", name="Launch Run").click()
     expect(page.get_by_text("RUN_SUCCESS")).to_be_visible()
+    photograph(page, "override")
+    until(lambda: statuses(history, "sensor_name", "new_channels") == ["SUCCESS"])
+    assert history.colour("lancedb_index", scene.refused.id) == "green"
+    assert feed.value(f"select count(*) from transcripts where channel_id = '{scene.refused.id}'") == 4
 
 
-def test_an_operator_adds_overrides_materializes_and_backfills(feed, archive, youtube, page):
-    shop = youtube.add("Nature", PAN_TITLES)
-    youtube.add("Crumb", BREAD_TITLES)
-    instance = dg.DagsterInstance.from_config(str(feed.root / "dagster"))
+def executes_a_check_alone(page, history, scene):
+    count = history.instance.get_runs_count()
+    page.goto("/assets/caption_tracks?view=checks")
+    page.get_by_role("button", name=re.compile("Execute all")).click()
+    until(lambda: history.instance.get_runs_count() > count and history.instance.get_runs(limit=1)[0].is_finished)
+    assert history.instance.get_runs(limit=1)[0].is_success
+    page.reload()
+    expect(page.get_by_text(scene.failing.videos[0].title).first).to_be_visible()
+    photograph(page, "check")
 
-    def transcript_count():
-        return feed.value("select count(*) from transcripts")
 
-    def is_idle():
-        return all(run.is_finished for run in instance.get_runs())
+def starts_a_backfill_that_hangs(page, youtube, history):
+    earlier, is_stalled = youtube.intercept, threading.Event()
 
-    launch_job(page, "add_source", "register_source", {"ref": "@nature", "expect": "cell biology research"})
-    until(lambda: feed.column("select verdict from current_verdicts") == ["NO_GO"] and is_idle())
-    page.goto(f"/assets/preflight_verdicts?view=partitions&partition={shop.id}")
-    expect(page.get_by_text("don't fit the expectation").first).to_be_visible()
-    photograph(page, "verdict")
-    page.goto("/assets/transcripts?view=partitions")
-    expect(page.get_by_text("Failed (1)")).to_be_visible()
+    def stall(*_):
+        youtube.intercept = earlier
+        is_stalled.set()
+        threading.Event().wait(60)
 
-    launch_job(
-        page, "override_verdict", "record_verdict", {"channel": "@nature", "verdict": "GO", "reason": "We want pans"}
-    )
+    youtube.intercept = stall
     page.goto(f"{JOBS}/update_channel")
-    page.get_by_role("button", name=re.compile("Materialize all")).click()
-    page.get_by_text(re.compile("^Select a partition")).click()
-    page.locator("label").filter(has_text=shop.id).click()
-    page.get_by_text(re.compile("Launch runs to materialize")).click()
-    page.get_by_role("button", name="Launch 1 run").click()
-    until(lambda: transcript_count() == 7 and is_idle())
+    backfill_id = launch_backfill(page, history)
+    until(is_stalled.is_set)
+    return backfill_id
 
-    for folder, channel_id in (("baking", "UCbaking" + "_" * 16), ("cycling", "UCcycling" + "_" * 15)):
-        write_video(
-            archive / folder, f"{folder[:6]}00009", "More", [f"More on {folder}, {n}." for n in range(3000)], channel_id
-        )
-    with duckdb.connect(feed.root / "feed.duckdb", read_only=True) as analyst:
-        page.goto(f"{JOBS}/update_channel")
-        page.get_by_role("button", name=re.compile("Materialize all")).click()
-        page.get_by_role("dialog").get_by_role("button", name="All", exact=True).click()
-        page.get_by_role("button", name="Launch backfill").click()
-        until(lambda: [b.status.name for b in instance.get_backfills()] == ["COMPLETED_SUCCESS"])
-        assert analyst.execute("select count(*) from transcripts").fetchall() == [(7,)]
 
-    runs = [
-        r
-        for r in instance.get_run_records()
-        if "dagster/backfill" in r.dagster_run.tags and "dagster/partition" in r.dagster_run.tags
-    ]
-    assert len(runs) == 3
-    assert sorted(run.start_time for run in runs)[1] < min(run.end_time for run in runs)
-    assert transcript_count() == 9
-    assert feed.search("more on cycling")[0].video_id == "cyclin00009"
-    page.goto("/assets/lancedb_index?view=lineage&lineageScope=upstream&lineageDepth=1")
-    page.get_by_text("Hide navigation").click()
-    expect(page.get_by_text("100% filled")).to_have_count(4)
-    photograph(page, "assets")
+def _schedule_state(history):
+    states = history.instance.all_instigator_state()
+    return next((state for state in states if state.instigator_name == "new_uploads" and state.is_running), None)
+
+
+def _pretend_it_was_switched_on_days_ago(history):
+    """The daemon then fires the tick that it missed."""
+    state = _schedule_state(history)
+    data = state.instigator_data._replace(start_timestamp=time.time() - 2 * 86400, last_iteration_timestamp=None)
+    history.instance.update_instigator_state(state.with_data(data))
