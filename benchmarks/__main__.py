@@ -4,7 +4,21 @@ from pathlib import Path
 
 from benchmarks.harness import Bench
 
-PARTS = ("product", "peers", "scale", "corpus", "live", "quality", "names", "adverts", "grounding", "readers", "plot")
+PARTS = (
+    "product",
+    "peers",
+    "scale",
+    "corpus",
+    "live",
+    "quality",
+    "names",
+    "adverts",
+    "grounding",
+    "readers",
+    "speech",
+    "long_speech",
+    "plot",
+)
 
 parser = argparse.ArgumentParser(description="Measure Feed Assets beside its peers.")
 parser.add_argument("data", type=Path, help="the folder of labelled sets that docs/benchmarks.md describes")

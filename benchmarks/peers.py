@@ -26,6 +26,7 @@ ENVIRONMENTS = {
     ],
     "coco": [_TORCH, "cocoindex[lancedb]==1.0.26", "sentence-transformers"],
     "ytfts": ["yt-fts==0.1.62"],
+    "whisper": [_TORCH, "faster-whisper==1.2.1", "transformers==5.27.1", "jiwer==4.0.0", "whisper-normalizer==0.1.15"],
 }
 
 
@@ -54,7 +55,7 @@ def run(bench: Bench) -> None:
                 _measure(bench, name, peer, labelled)
 
 
-def _python(bench: Bench, environment: str) -> Path:
+def python_of(bench: Bench, environment: str) -> Path:
     python = bench.scratch / environment / "bin" / "python"
     if not python.exists():
         subprocess.run([sys.executable, "-m", "venv", python.parents[1]], check=True)
@@ -70,7 +71,7 @@ def _measure(bench: Bench, name: str, peer: Peer, labelled: str) -> None:
         (folder / "text" / f"{video_id}.md").write_text(timeline.text)
     asked = [[question.question, question.video_id if question.within_video else None] for question in questions]
     (folder / "questions.json").write_text(json.dumps(asked))
-    script = [_python(bench, peer.environment), Path(__file__).with_name("peer_scripts") / peer.script]
+    script = [python_of(bench, peer.environment), Path(__file__).with_name("peer_scripts") / peer.script]
     environment = _OFFLINE | {"VARIANT": peer.variant, "ARCHIVE": str(archive)}
 
     first = measure([*script, "ingest"], folder, **environment)
