@@ -7,13 +7,13 @@ READY := .venv/.ready
 run: $(READY)
 ifdef SOURCE
 	$(BIN)/feed run "$(SOURCE)"
-	@echo 'Now try: $(BIN)/feed search "some words"'
 else
 	@echo "The sample in examples/sample is made up. For real input: make run SOURCE=@handle"
 	$(BIN)/feed run examples/sample > /dev/null
 	$(BIN)/feed status
 	$(BIN)/feed search "how do I know that the starter is ready?" -k 3
 endif
+	@echo "To search and read it in a browser, run: $(BIN)/feed web"
 
 test: $(READY)
 	$(BIN)/pytest -n auto

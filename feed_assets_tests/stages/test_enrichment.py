@@ -252,8 +252,11 @@ def test_the_vault_rewrites_only_its_own_changed_pages(feed, archive, tmp_path):
     assert feed("export", "vault", "vault", "--json").json["written"] == 0
 
 
-def test_exported_transcripts_read_back_the_same(feed, archive, tmp_path):
-    feed("run", archive)
+def test_exported_transcripts_read_back_the_same(feed, tmp_path):
+    write_video(
+        tmp_path / "archive", "-B3xY_9kLm0", "Fixing a chain", ["A worn bicycle chain.", "Oil it."], seconds_each=60
+    )
+    feed("run", "archive")
     segments = "select video_id, start_s, end_s, text from transcript_segments order by all"
     before = feed.rows(segments)
     for format_name in ("text", "json", "srt"):

@@ -18,10 +18,11 @@ def paid_passages(run: Run, video_ids: Collection[str]) -> dict[str, list[Row]]:
             "from passages semi join (from transcripts where uncorrected_text_hash is not null) using (video_id) "
             f"where {one_of('video_id', video_ids)} order by position"
         )
-    cache = VectorCache(run.store.private)
-    paid = {}
-    for video_id, passages in grouped(rows, "video_id").items():
-        keys = {VectorCache.key(embedding.identity, passage["text"]) for passage in passages}
-        if cache.get(keys).keys() == keys:
-            paid[video_id] = passages
-    return paid
+    by_video = grouped(rows, "video_id")
+    return {key: passages for key, passages in by_video.items() if is_paid_for(run, [row["text"] for row in passages])}
+
+
+def is_paid_for(run: Run, texts: Collection[str]) -> bool:
+    embedding = run.settings.embedding
+    keys = {VectorCache.key(embedding.identity, text) for text in texts}
+    return bool(embedding.price) and VectorCache(run.store.private).get(keys).keys() == keys

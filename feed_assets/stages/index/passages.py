@@ -10,11 +10,12 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.tokens import fitting
 from feed_assets.stages.adverts.spans import ADVERTS_HASH, load_adverts
 from feed_assets.stages.index.cutting import cut_at, cut_transcript
-from feed_assets.stages.index.paid_passages import paid_passages
+from feed_assets.stages.index.paid_passages import is_paid_for, paid_passages
 from feed_assets.stages.transcripts.timeline import Span, Timeline, load_timelines, outside
 from feed_assets.store.tables.transcripts import PASSAGES
 
-# A passage that wasn't cut at an advert's edge counts as one from this share.
+# Passages are cut at an advert's edges, unless their vectors were bought before it was found. Then one counts as an
+# advert from this share.
 _ADVERT_SHARE = 0.3
 
 
@@ -48,8 +49,7 @@ class Passages(Stage):
         for item in items:
             timeline = timelines[item.item_id]
             spans = list(cut_transcript(timeline, fits))
-            # Cutting again would make new texts, and a paid index may have bought the old ones.
-            if not run.settings.embedding.price:
+            if adverts[item.item_id] and not is_paid_for(run, [timeline.text[start:end] for start, end in spans]):
                 spans = [part for span in spans for part in cut_at(timeline.text, span, adverts[item.item_id])]
             video = {"video_id": item.item_id, "channel_id": item.channel_id}
             rows = [video | _row(timeline, n, span, adverts[item.item_id]) for n, span in enumerate(spans)]
