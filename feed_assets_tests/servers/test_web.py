@@ -1,13 +1,12 @@
-import re
 import socket
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from starlette.testclient import TestClient
 
 from feed_assets import Warehouse
 from feed_assets.servers.web.app import make_app
-from feed_assets_tests.browser import CHROMIUM, needs_browser
+from feed_assets_tests.browser import needs_chromium, open_page
 from feed_assets_tests.samples import BAKING
 from feed_assets_tests.show import GUEST, HOST, write_episode, write_show
 
@@ -82,7 +81,7 @@ def test_other_hosts_and_origins_are_refused_and_mistakes_explained(feed, show, 
         assert (page.status_code, words in page.text) == (status, True), address
 
 
-@needs_browser
+@needs_chromium
 def test_a_reader_goes_from_a_search_to_a_transcript_to_a_name(feed, show):
     feed("run", show)
     with socket.create_server(("127.0.0.1", 0)) as free:
@@ -90,12 +89,9 @@ def test_a_reader_goes_from_a_search_to_a_transcript_to_a_name(feed, show):
     server = feed.start("web", "--port", port)
     try:
         assert f"http://127.0.0.1:{port}" in server.stdout.readline()
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=CHROMIUM)
-            page = browser.new_page(base_url=f"http://127.0.0.1:{port}", viewport={"width": 390, "height": 700})
-            page.set_default_timeout(120_000)
-            elsewhere = []
-            page.route(re.compile(r"^https?://(?!127\.0\.0\.1)"), lambda route: elsewhere.append(route.abort()))
+        with open_page(390, base_url=f"http://127.0.0.1:{port}") as page:
+            hosts = set()
+            page.on("request", lambda request: hosts.add(request.url.split("/")[2]))
 
             page.goto("/")
             page.get_by_role("searchbox").fill("little gluten")
@@ -116,7 +112,7 @@ def test_a_reader_goes_from_a_search_to_a_transcript_to_a_name(feed, show):
             for address in PAGES:
                 page.goto(address)
                 assert page.evaluate("document.documentElement.scrollWidth") == 390, address
-            assert elsewhere == []
+            assert hosts == {f"127.0.0.1:{port}"}
     finally:
         server.terminate()
         server.wait(60)
