@@ -9,7 +9,7 @@ from pathlib import Path
 from feed_assets.core.log import log
 from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
-from feed_assets.engine.run import Run
+from feed_assets.engine.run import Run, publish_changes
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.erasure.loose_files import erase_from_loose_files, written_pages
 from feed_assets.operations.erasure.marks import hide_file_names, leave_marks
@@ -31,9 +31,8 @@ _LOOK_EVERY_S = 0.1
 def preview(workspace: Workspace, text: str) -> tuple[Target, dict[str, int]]:
     """What the text names, and how many rows each table would lose."""
     workspace.settings  # noqa: B018 - a bad setting is named before anything is erased
-    with workspace.store.published():
-        pass  # Refuses a folder that is no warehouse.
-    with workspace.store.transaction() as db:
+    publish_changes(workspace.store)
+    with workspace.store.published() as db:
         target = find_target(db, text)
         source_ids = sources_to_erase(db, target)
         counts = {

@@ -18,20 +18,29 @@ _DATABASES = (".duckdb", ".wal", ".sqlite", ".db", ".db-wal", ".db-shm")
 def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: Mentions) -> list[Path]:
     """Returns the files that still name what was erased, as they are a person's and not ours to change."""
     left = []
+    by_id = mentions.ids_only()
     for path in _files(root):
-        relative = path.relative_to(root)
-        text = path.read_bytes().decode(errors="replace") if path.stat().st_size <= MAX_TEXT_BYTES else ""
-        is_named = mentions.is_in(relative.as_posix().removesuffix(path.suffix))
-        if not is_named and not (mentions.may_be_in([text]) and mentions.removed_from(text) != text):
-            continue
-        is_internal = relative.parts[0] in ("private", "dagster")
-        if is_internal and not is_named:
-            write_whole(path, mentions.removed_from(text))
-        elif is_internal or (str(path) not in input_paths and (is_own_page(text) or path.name == "status.html")):
-            path.unlink()
-        else:
-            left.append(path)
+        relative, text = path.relative_to(root), _text_of(path)
+        cleaned = mentions.removed_from(text) if mentions.may_be_in([text]) else text
+        if relative.parts[0] in ("private", "dagster"):
+            if by_id.is_in(relative.as_posix()):
+                path.unlink()
+            elif cleaned != text:
+                write_whole(path, cleaned)
+        elif cleaned != text or mentions.is_in(relative.as_posix()):
+            if str(path) not in input_paths and (is_own_page(text) or path.name == "status.html"):
+                path.unlink()
+            else:
+                left.append(path)
     return left
+
+
+def _text_of(path: Path) -> str:
+    """Nothing for a file that isn't text, such as another video's audio."""
+    try:
+        return path.read_text(encoding="utf-8") if path.stat().st_size <= MAX_TEXT_BYTES else ""
+    except (UnicodeDecodeError, FileNotFoundError):
+        return ""
 
 
 def written_pages(db: Session, target: Target) -> list[Path]:

@@ -38,6 +38,9 @@ class Mentions:
     def with_names(self, names: Iterable[str]) -> "Mentions":
         return Mentions(self.ids, self.names.union(names), self._texts)
 
+    def ids_only(self) -> "Mentions":
+        return Mentions(self.ids, (), {})
+
     def may_be_in(self, values: Sequence[str | None]) -> list[int]:
         """The places of the values that need a closer look, in plain text or JSON."""
         found = pl.Series(values, dtype=pl.String).str.contains_any(self._spellings or [ERASED])

@@ -84,7 +84,7 @@ def delete_rows(db: Session, target: Target, source_ids: list[str], mentions: Me
 def _delete_rows_that_name_it(db: Session, mentions: Mentions) -> None:
     """A status or an error of no known video may still give its id."""
     rows = db.rows("select observation_id, payload from raw_observations where video_id is null and kind <> 'channel'")
-    by_id = Mentions(mentions.ids, (), {})
+    by_id = mentions.ids_only()
     found = [rows[place]["observation_id"] for place in by_id.may_be_in([row["payload"] for row in rows])]
     db.execute(f"delete from raw_observations where {one_of('observation_id', found)} and video_id is null")
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.log import log
 from feed_assets.core.values import Row, digest
 from feed_assets.engine.failures import failure_row
 from feed_assets.sources.files.import_state import STAGE, ImportState
@@ -123,6 +124,7 @@ def _drop_moved_sources(db: Session) -> None:
         ref = source["ref"]
         if Path(ref).exists() or db.value(f"select count(*) from video_observations where {under('origin', ref)}"):
             continue
+        log.info("%s is gone, and none of its videos is still there, so it is no longer a source", ref)
         deactivate(db, ref)
         db.execute(f"delete from source_files where {under('path', ref)}")
         for table in (SOURCES, SOURCE_CHANNELS, CATALOGUE_SNAPSHOTS):

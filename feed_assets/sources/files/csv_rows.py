@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Iterator
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -12,9 +13,10 @@ from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row
 from feed_assets.sources.fields import Fields
 from feed_assets.sources.files.json_rows import MAX_EXPORT_BYTES
-from feed_assets.sources.youtube.rows import LINK_KEYS
+from feed_assets.sources.youtube.rows import DATE_KEYS, LINK_KEYS
 
 _LINES_BEFORE_HEADER = 10
+_SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _TRUTH = {"true": True, "false": False}
 
 
@@ -54,8 +56,14 @@ def _nested(cells: dict[str, str]) -> Any:
             if not isinstance(holder.get(key), dict):
                 holder[key] = {}
             holder = holder[key]
-        holder.setdefault(last, _TRUTH.get(value.lower(), value) if last.lower() not in ("text", "title") else value)
+        holder.setdefault(last, _typed(last, value))
     return {key: _with_lists(value) for key, value in row.items()}
+
+
+def _typed(name: str, cell: str) -> str | bool:
+    if re.fullmatch(r"[345]\d{4}(?:\.\d+)?", cell) and Fields({name: cell}).get(*DATE_KEYS):
+        return (_SPREADSHEET_DAY_0 + timedelta(float(cell))).isoformat()
+    return cell if name.lower() in ("text", "title") else _TRUTH.get(cell.lower(), cell)
 
 
 def _with_lists(value: Any) -> Any:

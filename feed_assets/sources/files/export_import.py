@@ -10,7 +10,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.values import Row
 from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
 from feed_assets.sources.files.exports import Export
-from feed_assets.sources.files.file_names import is_sidecar, split_name, title_key, title_keys
+from feed_assets.sources.files.file_names import is_sidecar, read_name, split_name, title_key, title_keys
 from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.import_state import ImportState
 from feed_assets.sources.files.outcomes import PassedOver
@@ -87,6 +87,9 @@ class ExportImport:
         if seen.video and seen.video_id:
             if export.has_made_up_id:
                 seen.video_id = self._id_first_stored(seen.video_id, path)
+            for name in (split_name(path).stem, path.parent.name):
+                if not seen.video.title and seen.tracks and _is_named_after(name, seen):
+                    seen.video.title = read_name(name, [seen.video_id]).title
             if not seen.channel_id:
                 self._assume_channel(seen, path)
         state.batch.observations.append(seen)
@@ -142,10 +145,16 @@ class ExportImport:
     def _assume_channel(self, seen: Observation, path: Path) -> None:
         assert seen.video
         channels = self._state.folder_channels
-        home = home_of(path.parent, self._state.root, channels.settled)
+        is_own_folder = _is_named_after(path.parent.name, seen) and self._state.root in path.parent.parents
+        home = home_of(path.parent.parent if is_own_folder else path.parent, self._state.root, channels.settled)
         channel_id, name = channel_in_name(home.name)
         seen.channel_id = channel_id or channels.id_of(home, [seen.video_id or ""])
         seen.profiles, seen.video.is_channel_assumed = [Profile(name)] if name else [], True
+
+
+def _is_named_after(name: str, seen: Observation) -> bool:
+    title = seen.video and seen.video.title
+    return read_name(name, [str(seen.video_id)]).video_id == seen.video_id or title_key(title or "") in title_keys(name)
 
 
 def _columns(export: Export, channel_ids: set[str], video_ids: set[str]) -> Row:

@@ -8,12 +8,13 @@ from feed_assets.core.values import Row, digest
 from feed_assets.engine.run import Run
 from feed_assets.sources.captions.recognition import NotTranscript
 from feed_assets.sources.files.batch import Batch
+from feed_assets.sources.files.file_names import split_name
 from feed_assets.sources.files.folder_channels import FolderChannels
 from feed_assets.sources.files.known_files import KnownFiles, is_nameless
 from feed_assets.sources.files.outcomes import FileOutcome, PassedOver, passed_over
 from feed_assets.sources.files.scan import Scan
 from feed_assets.sources.files.tombstones import Tombstones
-from feed_assets.store.session import one_of, under
+from feed_assets.store.session import literal, one_of, under
 
 STAGE = "catalogue_snapshots"
 
@@ -25,7 +26,7 @@ class ImportState:
         self.scan = Scan(root, run.workspace.root)
         self.folder_channels = FolderChannels(run.store)
         with run.store.transaction() as db:
-            self.known = KnownFiles(db, root, self.own("path"))
+            self.known = KnownFiles(db, root, self._own_rows())
             self.tombstones = Tombstones(db)
         self.batch = Batch(run, self.known)
         self.failed: dict[str, str] = {}
@@ -38,6 +39,13 @@ class ImportState:
         if self.is_one_file:
             return one_of(column, [*self.scan.stamps, *self.scan.passed_over, *self.scan.errors])
         return under(column, self.root)
+
+    def _own_rows(self) -> str:
+        """A file given alone may be another track of a video that was given before."""
+        if not self.is_one_file:
+            return self.own("path")
+        beside = literal(f"{self.root.parent / split_name(self.root).stem}.")
+        return f"{self.own('path')} or (video_id is not null and starts_with(path, {beside}))"
 
     def below_root(self, path: Path) -> PurePath:
         return PurePath(path.name) if self.is_one_file else path.relative_to(self.root)

@@ -17,7 +17,12 @@ _LEFT_OUT = ("error", "status", "forgotten")
 
 
 def import_files(run: Run, source_id: str, root: Path) -> None:
-    state = ImportState(run, source_id, root)
+    # Sources may overlap, and files move between them, so only one is read at a time.
+    with run.store.lock("files"):
+        _import(ImportState(run, source_id, root))
+
+
+def _import(state: ImportState) -> None:
     for path, reason in state.scan.passed_over.items():
         if not state.known.get(path)["video_id"]:
             state.note_passed_over(path, reason)
@@ -28,10 +33,10 @@ def import_files(run: Run, source_id: str, root: Path) -> None:
         _read(state, changed)
     rows = conclude(state)
     # A command looks at its sources before it starts the runs for their channels, which look again.
-    is_first_look = run.channel_ids is None
+    is_first_look = state.run.channel_ids is None
     if state.freshly_read or (is_first_look and has_given_something(rows)):
         left_out = [f"{state.row_kinds[kind]} {kind} rows left out; " for kind in _LEFT_OUT if state.row_kinds[kind]]
-        log.info("%s: %s%s", root.name, "".join(left_out), account(rows, len(state.freshly_read)))
+        log.info("%s: %s%s", state.root.name, "".join(left_out), account(rows, len(state.freshly_read)))
 
 
 def _read(state: ImportState, changed: set[str]) -> None:

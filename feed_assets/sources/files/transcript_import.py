@@ -53,11 +53,11 @@ class TranscriptImport:
         due: dict[_Key, list[str]] = defaultdict(list)
         for path in sorted({*changed, *self._told_more_about(described_folders)}):
             due[_key(path)].append(path)
-        for key, paths in due.items():
-            received_at = self._state.first_received(paths[0])
-            if received_at != self._state.batch.earlier_date:
+        dates = {key: next(filter(None, map(self._state.first_received, paths)), None) for key, paths in due.items()}
+        for key, paths in sorted(due.items(), key=lambda place: str(dates[place[0]])):
+            if dates[key] != self._state.batch.earlier_date:
                 self._store_pending()
-                self._state.batch.date_from(received_at)
+                self._state.batch.date_from(dates[key])
             self._read_place(key, paths)
             self._bar.update(sum(path in changed for path in paths))
             if self._pending_bytes > MOST_BYTES or len(self._pending) >= MOST_ROWS:

@@ -101,7 +101,7 @@ def _channel(fields: Fields, parent: Fields, is_collection: bool) -> tuple[str |
             handle = fields.text("playlistuploaderid") or parent.text("uploaderid")
             is_assumed = (fields.text("playlistid") or parent.text("id") or "").startswith(("PL", "OL", "FL"))
     if not channel_id and name:
-        channel_id, is_assumed = named_channel_id(name), True
+        channel_id, is_assumed = named_channel_id(unicodedata.normalize("NFC", name)), True
     is_channel_page = is_collection and not (fields.text("id") or "").startswith(("PL", "UU", "OL", "FL"))
     biography = fields.text("description" if is_channel_page else "channeldescription")
     profiles = [Profile(name, _handle(handle), biography)]

@@ -64,6 +64,13 @@ def test_a_copy_is_a_new_video_and_another_format_is_not(source):
     assert len(source.run().subjects()) == 2
 
 
+def test_two_tracks_that_are_given_one_by_one_are_one_video(source):
+    source.say("tides.en.vtt", "tides")
+    source.say("tides.fr.vtt", "les marées")
+
+    assert list(source.run("tides.fr.vtt").run("tides.en.vtt").subjects().values()) == ["tides"]
+
+
 def test_a_file_that_is_reused_for_another_video_keeps_both(source):
     page = "---\nvideo_id: {}\ntitle: Talk\n---\n\n[00:05] {}\n"
     source.write("latest.md", page.format("aB3xY_9kLm0", speech("tides")))

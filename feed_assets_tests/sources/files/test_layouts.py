@@ -177,6 +177,8 @@ EXPORTS = {
     "nested.csv": table([ROW | {"subtitles/0/language": "en", "subtitles/0/srt": SRT}]),
     "cues.csv": table([ROW | {"data/0/start": "1", "data/0/dur": "3", "data/0/text": speech("tides")}]),
     "spreadsheet.csv": "My export\n\n" + table([ROW | {"Transcript": speech("tides")}], ";") + ";;;;;\n",
+    "day-numbers.csv": table([ROW | {"date": 46085, "transcript": speech("tides")}]),
+    f"Shore/On tides [{ID}]/transcript.json": json.dumps({"video_id": ID, "date": "2026-03-04", "snippets": CUES}),
     "json-in-a-cell.tsv": table([ROW | {"transcript": json.dumps(CUES)}], "\t"),
     "row-a-cue.csv": table([ROW | CUES[0], ROW | {"start": 9, "duration": 2, "text": "Goodbye."}]),
     "wrapped.json": json.dumps({"total": 1, "items": [ROW | {"captions": CUES}]}),
