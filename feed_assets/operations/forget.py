@@ -22,7 +22,7 @@ from feed_assets.services.speech import downloads
 from feed_assets.stages.graph import stages
 from feed_assets.store import schema
 from feed_assets.store.database import Store, is_held
-from feed_assets.store.lance import LanceIndex
+from feed_assets.store.lance import LanceIndex, import_lancedb
 from feed_assets.store.session import Session
 
 _LOOK_EVERY_S = 0.1
@@ -47,23 +47,26 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
 
     DuckDB says what to erase, so its rows go only when the rest has gone, or will go by itself in the next run.
     """
-    store, index = workspace.store, LanceIndex(workspace.root)
+    store, indexes = workspace.store, LanceIndex(workspace.root).with_successor()
     with _alone(store), store.lock("index"), ThreadPoolExecutor(2) as beside:
+        beside.submit(import_lancedb)
         with store.transaction() as db:
             target = find_target(db, target_id)
             mentions = mentions_of(db, workspace, target)
             for page in written_pages(db, target):
                 page.unlink(missing_ok=True)
         others = beside.submit(_erase_outside_index, workspace, target, mentions)
-        index.erase(target.video_ids)
-        purged = beside.submit(index.maintain)
+        for index in indexes:
+            index.erase(target.video_ids)
+        purges = [beside.submit(index.maintain) for index in indexes]
         left = others.result()
         with store.transaction() as db:
             _erase_rows(db, target, mentions)
             _recount(db, workspace, target.kept_channel_ids)
         store.rewrite()
         store.publish()
-        purged.result()
+        for purge in purges:
+            purge.result()
     return left
 
 

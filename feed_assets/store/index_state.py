@@ -20,6 +20,8 @@ class IndexState:
     files: dict[str, int] | None = field(default_factory=dict)
     # False for an index of format version 1, until maintenance adds that column.
     has_keywords: bool = False
+    # From an erasure until the upkeep after it.
+    has_erased_rows: bool = False
 
     @property
     def needs_maintenance(self) -> bool:

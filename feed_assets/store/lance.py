@@ -26,6 +26,8 @@ MAX_FRAGMENTS = 50
 MAX_VECTOR_SEGMENTS = 16
 # Below this, scanning every vector is as fast as an index.
 VECTOR_INDEX_ROWS = 2000
+# A fragment is written again when this much of it has been deleted.
+_DELETED_SHARE = 0.1
 
 
 def import_lancedb() -> ModuleType:
@@ -39,8 +41,43 @@ def import_lancedb() -> ModuleType:
 
 
 class LanceIndex:
-    def __init__(self, warehouse: Path) -> None:
-        self.folder = warehouse / "lancedb"
+    def __init__(self, warehouse: Path, name: str = "lancedb") -> None:
+        self.folder = warehouse / name
+
+    @property
+    def successor(self) -> "LanceIndex":
+        """Where an index for another embedding model is built, while this one serves."""
+        return LanceIndex(self.folder, "next")
+
+    def being_written(self) -> "LanceIndex":
+        return self.successor if self.successor.state() else self
+
+    def with_successor(self) -> list["LanceIndex"]:
+        return [self, self.successor] if self.successor.folder.exists() else [self]
+
+    def discard_successor(self) -> None:
+        self.successor.mark_damaged()
+        shutil.rmtree(self.successor.folder, ignore_errors=True)
+
+    def give_way(self) -> None:
+        """The successor takes this one's place. If that is cut short, the next run rebuilds the index for free."""
+        state, table_folder = self.successor.state(), self.folder / f"{TABLE_NAME}.lance"
+        assert state
+        self.mark_damaged()
+        table_folder.rename(self.successor.folder / "retired")
+        (self.successor.folder / table_folder.name).rename(table_folder)
+        state.write(self.folder)
+        self.discard_successor()
+
+    def start_generation(self) -> None:
+        """Every video's entry is then written again, while the present ones serve."""
+        self._update_state(generation=uuid4().hex)
+
+    def video_ids(self) -> set[str]:
+        table = self.open()
+        if table is None:
+            return set()
+        return set(table.search().select(["video_id"]).limit(None).to_arrow()["video_id"].unique().to_pylist())
 
     def state(self) -> IndexState | None:
         return IndexState.read(self.folder)
@@ -81,18 +118,18 @@ class LanceIndex:
             self._compact(table)
 
     def erase(self, video_ids: Collection[str]) -> None:
-        """Leave no trace of these videos: not in a fragment, an index or an old version."""
-        table = self.open()
+        """Quick. After the next `maintain`, no trace is left: not in a fragment, an index or an old version."""
+        table = self.open() if (state := self.state()) and not state.is_damaged(self.folder) else None
         if table is None:
+            # It would be rebuilt anyway.
+            shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
             return
-        self._update_state(files=None)
+        self._update_state(files=None, has_erased_rows=True)
         # Compacting takes deleted rows out of the vector index, but leaves their words in the others.
         for index in table.list_indices():
             if index.columns != ["vector"]:
                 table.drop_index(index.name)
         table.delete(one_of("video_id", video_ids))
-        self._compact(table, deleted_share=0)
-        self.maintain()
 
     def fragment_count(self) -> int:
         table = self.open()
@@ -107,11 +144,11 @@ class LanceIndex:
         trained_row_count = state.trained_row_count
         if table is not None:
             _add_missing_keywords(table)
-            self._compact(table)
+            self._compact(table, 0 if state.has_erased_rows else _DELETED_SHARE)
             trained_row_count = self._ensure_indexes(table, trained_row_count)
-        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count, has_keywords=True)
+        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count, has_keywords=True, has_erased_rows=False)
 
-    def _compact(self, table: "Table", deleted_share: float = 0.1) -> None:
+    def _compact(self, table: "Table", deleted_share: float = _DELETED_SHARE) -> None:
         # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
         # So now and then that index is dropped, and `maintain` builds it again in one piece.
         for index in table.list_indices():
