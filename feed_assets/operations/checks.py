@@ -91,7 +91,8 @@ def index_agrees(run: Run) -> Finding:
             settled = f"not {one_of('channel_id', busy)}"
             expected = db.pairs(f"select channel_id, sum(row_count) from indexed_videos where {settled} group by all")
             names = db.pairs("select channel_id, name from channels")
-        table = LanceIndex(run.workspace.root).open()
+        index = LanceIndex(run.workspace.root)
+        table = (index.successor if index.successor.has_table() else index).open()
         found = 0 if table is None else table.count_rows(settled if busy else None)
         counts = f"{found} rows in LanceDB, {sum(expected.values())} in DuckDB"
         if found == sum(expected.values()):

@@ -82,10 +82,11 @@ class LanceIndex:
     def state(self) -> IndexState | None:
         return IndexState.read(self.folder)
 
+    def has_table(self) -> bool:
+        return any((self.folder / f"{TABLE_NAME}.lance" / "_versions").glob("*.manifest"))
+
     def open(self) -> "Table | None":
-        if not any((self.folder / f"{TABLE_NAME}.lance" / "_versions").glob("*.manifest")):
-            return None
-        return import_lancedb().connect(self.folder).open_table(TABLE_NAME)
+        return import_lancedb().connect(self.folder).open_table(TABLE_NAME) if self.has_table() else None
 
     def reset(self, embedding: Row) -> None:
         self.mark_damaged()
@@ -146,7 +147,9 @@ class LanceIndex:
             _add_missing_keywords(table)
             self._compact(table, 0 if state.has_erased_rows else _DELETED_SHARE)
             trained_row_count = self._ensure_indexes(table, trained_row_count)
-        self._update_state(files=list_files(self.folder), trained_row_count=trained_row_count, has_keywords=True, has_erased_rows=False)
+        self._update_state(
+            files=list_files(self.folder), trained_row_count=trained_row_count, has_keywords=True, has_erased_rows=False
+        )
 
     def _compact(self, table: "Table", deleted_share: float = _DELETED_SHARE) -> None:
         # Each pass adds a segment to the vector index, and fragments of different segments are never merged.

@@ -13,6 +13,8 @@ from feed_assets.store.session import Session, one_of
 
 # Each of these is erased from in its own way.
 _DATABASES = (".duckdb", ".wal", ".sqlite", ".db", ".db-wal", ".db-shm")
+# The status page and a vault's list of pages, which are written again on demand.
+_OWN_FILES = ("status.html", ".feed-assets.json")
 
 
 def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: Mentions) -> list[Path]:
@@ -28,7 +30,7 @@ def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: M
             elif cleaned != text:
                 write_whole(path, cleaned)
         elif cleaned != text or mentions.is_in(relative.as_posix()):
-            if str(path) not in input_paths and (is_own_page(text) or path.name == "status.html"):
+            if str(path) not in input_paths and (is_own_page(text) or path.name in _OWN_FILES):
                 path.unlink()
             else:
                 left.append(path)

@@ -1,12 +1,11 @@
 from collections.abc import Collection, Iterator, Sequence
 
-from feed_assets.core.log import log
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Reason, Stage, ids
 from feed_assets.engine.workspace import Workspace
-from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.services.embedding.tokens import forecast_tokens
+from feed_assets.stages.index.rebuilding import index_to_write, is_successor_whole, prepare_index, why_unfit
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.lance import LanceIndex
@@ -44,15 +43,16 @@ class LancedbIndex(Stage):
         return once_scored(workspace) if workspace.settings.embedding.price else "true"
 
     def relevant_settings(self, workspace: Workspace) -> object:
-        state = LanceIndex(workspace.root).state()
+        state = LanceIndex(workspace.root).being_written().state()
         return (state and state.generation, workspace.settings.embedding.identity, workspace.settings.embedding.window)
 
     def channels_needing_maintenance(self, workspace: Workspace, db: Session) -> Collection[str]:
         """A rebuild covers every channel, or searches would silently miss some."""
-        indexed = db.column("select distinct channel_id from indexed_videos order by channel_id")
-        if indexed and _why_unusable(workspace):
+        index = LanceIndex(workspace.root)
+        indexed = db.column("select distinct channel_id from work where stage = $name order by 1", name=self.name)
+        if indexed and (why_unfit(index, workspace.settings.embedding) or index.successor.folder.exists()):
             return indexed
-        state = LanceIndex(workspace.root).state()
+        state = index.state()
         left_out = db.column("select channel_id from completeness where reason_code = $code", code=Reason.REBUILDING)
         return left_out or (indexed[:1] if state and state.needs_maintenance else ())
 
@@ -66,27 +66,15 @@ class LancedbIndex(Stage):
 
     def prepare(self, run: Run) -> None:
         with run.store.lock("index"):
-            if not (reason := _why_unusable(run.workspace)):
-                return
-            run.shared(Embedder).check()  # A mistyped model must not cost a working index.
-            with run.store.transaction() as db:
-                if db.value("select count(*) from indexed_videos"):
-                    log.warning("Rebuilding the search index: %s", reason)
-                    db.execute("delete from indexed_videos")
-                    db.execute(
-                        "update completeness set status = 'not_started', reason_code = $code, done_count = 0, "
-                        "reason = 'the index is being rebuilt' where stage = $stage",
-                        code=Reason.REBUILDING,
-                        stage=self.name,
-                    )
-            LanceIndex(run.workspace.root).reset(run.settings.embedding.model_dump())
+            prepare_index(run, self.name)
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         from feed_assets.stages.index.entries import build_entries
 
         entries = build_entries(run, self.name, ids(items))
         with run.store.lock("index"):
-            LanceIndex(run.workspace.root).replace(entries.summaries, entries.rows)
+            if entries.rows:
+                index_to_write(run).replace(entries.summaries, entries.rows)
         for item in items:
             if summary := entries.summaries.get(item.item_id):
                 yield Outcome(item, {INDEXED_VIDEOS: [summary]})
@@ -95,20 +83,20 @@ class LancedbIndex(Stage):
 
     def remove(self, run: Run, item_ids: Sequence[str]) -> None:
         with run.store.lock("index"):
-            LanceIndex(run.workspace.root).replace(item_ids)
+            for index in LanceIndex(run.workspace.root).with_successor():
+                index.replace(item_ids)
 
     def finish(self, run: Run) -> None:
         index = LanceIndex(run.workspace.root)
         with run.store.lock("index"):
-            if (state := index.state()) and state.needs_maintenance:
-                index.maintain()
+            for each in index.with_successor():
+                if (state := each.state()) and state.needs_maintenance:
+                    each.maintain()
+            if index.successor.state() and self._is_rebuilt(run, index):
+                index.give_way()
 
-
-def _why_unusable(workspace: Workspace) -> str | None:
-    index = LanceIndex(workspace.root)
-    state, embedding = index.state(), workspace.settings.embedding
-    if state is None:
-        return "it is missing"
-    if type(embedding)(**state.embedding).identity != embedding.identity:
-        return "the embedding model has changed"
-    return "its files are damaged" if state.is_damaged(index.folder) else None
+    def _is_rebuilt(self, run: Run, index: LanceIndex) -> bool:
+        inputs = self.inputs(run.workspace)
+        with run.store.transaction() as db:
+            wanted = f"select item_id from ({inputs}) where channel_id in ({PREFLIGHT.cleared_channels})"
+            return is_successor_whole(db, index, wanted)
