@@ -1,0 +1,127 @@
+"""The publisher's transcript of each episode. Where there is none to be had, the speech stage makes one."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from feed_assets.core.concurrency import in_threads
+from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.files import decode_text
+from feed_assets.core.sanitize import sanitized
+from feed_assets.core.values import now
+from feed_assets.engine.run import Run
+from feed_assets.engine.stage import Item, Outcome, State, ids
+from feed_assets.sources import retries
+from feed_assets.sources.captions.formats import read_captions
+from feed_assets.sources.captions.languages import preference
+from feed_assets.sources.captions.segment import Segment
+from feed_assets.sources.captions.web_page import is_web_page
+from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.observe import observe
+from feed_assets.sources.podcasts.document import Episode, Offer
+from feed_assets.sources.podcasts.episode_files import EpisodeFiles, Stored
+from feed_assets.sources.records import Observation, Track
+
+SOURCE = "publisher"
+# The best first: JSON has speakers and the finest times, and text has neither.
+_FORMATS = {"json": "json", "vtt": "vtt", "srt": "srt|subrip", "html": "html?", "text": "plain|txt|markdown|md"}
+_TIMED = ("json", "vtt", "srt")
+_MOST_OFFERS = 6
+# After this many failed tries, a day apart at the last, the audio is transcribed instead.
+_MOST_ATTEMPTS = 3
+_FEWEST_WORDS = 12
+_FEWEST_WORDS_A_MINUTE = 15
+
+
+def fetch_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
+    episodes = run.shared(EpisodeFiles).stored(ids(items))
+    offered = [item for item in items if episodes[item.item_id].offers]
+    for item in items:
+        if not episodes[item.item_id].offers:
+            yield Outcome(item, state=State.CAPTIONLESS, detail="its feed links to no transcript")
+    yield from in_threads(lambda item: _fetch(run, item, episodes[item.item_id]), offered, run.settings.feeds.concurrency)
+
+
+def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:
+    faults = []
+    for offer in _best_first(episode, run.settings.transcripts.language):
+        try:
+            observation = _download(run, episode, offer)
+        except SourceFault as fault:
+            faults.append(SourceFault(fault.kind, f"the transcript of {episode.video_id}: {fault}"))
+            if fault.kind is FaultKind.BLOCKED:
+                break
+            continue
+        if observation:
+            with run.store.transaction() as db:
+                observe(db, run.run_id, [observation])
+            return Outcome(item)
+    if not faults:
+        recheck_at = retries.after(retries.RECHECKS, item.attempts)
+        return Outcome(item, state=State.EMPTY, detail="its transcript has no words", retry_at=recheck_at)
+    passing = [fault for fault in faults if fault.kind is not FaultKind.NOT_FOUND]
+    if passing and (item.attempts < _MOST_ATTEMPTS or passing[-1].kind is FaultKind.BLOCKED):
+        return retries.outcome_of(item, passing[-1])
+    # Publishers often link to a transcript before it is ready.
+    recheck_at = retries.after(retries.RECHECKS, item.attempts) or now() + retries.UNAVAILABLE_RECHECK
+    notice = Fault(FaultKind.UNAVAILABLE, faults[-1].detail)
+    return Outcome(item, state=State.CAPTIONLESS, detail=notice.detail, retry_at=recheck_at, faults=[notice])
+
+
+def _format_of(offer: Offer) -> str | None:
+    """By its type, else by its suffix."""
+    for hint in (offer.type or "", offer.url.partition("?")[0].rpartition(".")[2]):
+        for name, pattern in _FORMATS.items():
+            if re.search(rf"\b(?:{pattern})\b", hint, re.IGNORECASE):
+                return name
+    return None
+
+
+def _best_first(episode: Stored, wanted: str) -> list[Offer]:
+    def rank(offer: Offer) -> tuple[object, ...]:
+        language = offer.language or episode.language
+        return preference(language, False, wanted, episode.language), [*_FORMATS, None].index(_format_of(offer))
+
+    return sorted(episode.offers, key=rank)[:_MOST_OFFERS]
+
+
+def _download(run: Run, episode: Stored, offer: Offer) -> Observation | None:
+    """None if it is a transcript with no words."""
+
+    def current_link(entry: Episode) -> str | None:
+        alike = [other.url for other in entry.offers if (other.type, other.language) == (offer.type, offer.language)]
+        place = [other for other in episode.offers if other[1:] == offer[1:]].index(offer)
+        return alike[place] if place < len(alike) else None
+
+    files = run.shared(EpisodeFiles)
+    body = files.read(episode, offer.url, current_link)
+    try:
+        text = sanitized(files.privacy(episode).text(decode_text(body)))
+        stated = _format_of(offer)
+        format_name = "html" if stated == "html" and text.lstrip().startswith("<") else "text"
+        segments = read_captions(format_name, text).segments
+        _check_is_transcript(text, stated, segments, episode.duration_s)
+    except (FeedError, UnicodeError) as error:
+        why = "it is not text" if isinstance(error, UnicodeError) else error
+        raise SourceFault(FaultKind.PARSER_FAILED, f"it can't be read: {why}") from error
+    if not segments:
+        return None
+    track = Track(format_name, offer.language or episode.language)
+    return Observation("captions", SOURCE, offer.url, text, episode.channel_id, episode.video_id, tracks=[track])
+
+
+def _check_is_transcript(text: str, stated: str | None, segments: list[Segment], duration_s: float | None) -> None:
+    """Error and sign-in pages arrive with status 200 too."""
+    if not text.strip():
+        raise FeedError("the file is empty")
+    if text.startswith("%PDF"):
+        raise FeedError("it is a PDF")
+    if any(segment.start_s is not None for segment in segments):
+        return
+    word_count = sum(len(segment.text) for segment in segments) / 6
+    is_scant = word_count < max(_FEWEST_WORDS, _FEWEST_WORDS_A_MINUTE * (duration_s or 0) / 60)
+    if is_web_page(text) or (stated == "html" and text.lstrip().startswith("<")):
+        if stated in _TIMED or (is_scant and not any(segment.speaker for segment in segments)):
+            raise FeedError("it is a web page with no transcript in it")
+    elif stated in _TIMED and segments:
+        raise FeedError(f"it is not {stated.upper()}")
