@@ -10,6 +10,7 @@ from feed_assets.cli.app import command_with, location_options, shared_option
 
 def _filter_options(
     top_n: Annotated[int | None, shared_option(help="Only the N most viewed videos.")] = None,
+    newest: Annotated[int | None, shared_option(help="Only the N newest videos or episodes.")] = None,
     since: Annotated[str | None, shared_option(help="Only videos published on or after this date.")] = None,
     until: Annotated[str | None, shared_option(help="Only videos published on or before this date.")] = None,
     min_duration_s: Annotated[

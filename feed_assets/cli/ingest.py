@@ -11,7 +11,7 @@ from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, workspace_o
 from feed_assets.cli.filters import WithFilters, given_filters
 from feed_assets.cli.output import say, say_json, warn
 
-_SOURCES = "Files, folders, scope files, @handles, or YouTube links and ids."
+_SOURCES = "Files, folders, scope files, @handles, YouTube links and ids, or podcast feeds."
 Expect = Annotated[str | None, typer.Option(help="What the channel should publish. Spending needs it.")]
 
 

@@ -22,6 +22,8 @@ class FaultKind(StrEnum):
     REQUEST_FAILED = auto()
     PARSER_FAILED = auto()
     MISSING_FIELDS = auto()
+    # Past a limit of size or place, so it was not fetched.
+    OUT_OF_BOUNDS = auto()
 
     # A listing.
     MISSING_TAB = auto()
@@ -31,6 +33,7 @@ class FaultKind(StrEnum):
     REPEATED_TOKEN = auto()
     CUT_SHORT = auto()
     COUNT_MISMATCH = auto()
+    MAY_BE_SHORT = auto()
     INTERRUPTED = auto()
 
     # Money and paid services.

@@ -25,17 +25,26 @@ _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp
 
 def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:
     """The file as text, whatever its encoding and line ends."""
-    import chardet
-
     try:
         if (size := path.stat().st_size) > limit:
             raise FeedError(f"{path} is {size // MEGABYTE} MB; the limit is {limit // MEGABYTE} MB")
         data = path.read_bytes()
     except OSError as error:
         raise FeedError(f"{path} can't be read: {error.strerror}") from error
+    return _as_text(data)
+
+
+def decode_text(data: bytes, errors: str = "strict") -> str:
+    """Likewise, for what was downloaded."""
+    return _as_text(data, errors).read().lstrip("\ufeff")
+
+
+def _as_text(data: bytes, errors: str = "strict") -> TextIO:
+    import chardet
+
     encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"] or "utf-8"
     if data.isascii() or encoding.lower().startswith("utf"):
-        return io.TextIOWrapper(io.BytesIO(data), encoding)
+        return io.TextIOWrapper(io.BytesIO(data), encoding, errors)
     lines = (_decode_line(line, encoding) for line in data.splitlines(keepends=True))
     return io.TextIOWrapper(io.BytesIO("".join(lines).encode()), "utf-8")
 

@@ -11,7 +11,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.files import MAX_SETTINGS_BYTES, read_document, read_text
 from feed_assets.core.settings.section import Section, lowered
 from feed_assets.core.settings.selection import Selection
-from feed_assets.sources.connectors import identify
+from feed_assets.sources.connectors import identify_all
 from feed_assets.sources.registry import Source
 
 _PRIORITY_WORDS = {"high": 1, "medium": 2, "low": 3}
@@ -81,7 +81,7 @@ def read_scope(path: Path) -> Scope:
     for number, batch in sorted(enumerate(listed, 1), key=lambda numbered: numbered[1].priority):
         entries = sorted(batch.channels, key=lambda entry: entry.priority)
         name = batch.name or _labelled("batch", batch.batch or str(number))
-        batches.append((name, [_source(entry, batch, path) for entry in entries]))
+        batches.append((name, [source for entry in entries for source in _sources(entry, batch, path)]))
     if not any(sources for _, sources in batches):
         raise FeedError(f"{path} names no channel. It needs `batches`, each with a list of `channels`")
     name = given.name or (_labelled("round", given.round) if given.round else path.stem)
@@ -105,12 +105,13 @@ def _as_mapping(document: Any) -> Any:
     return document or {}
 
 
-def _source(entry: Entry, batch: Batch, path: Path) -> Source:
+def _sources(entry: Entry, batch: Batch, path: Path) -> list[Source]:
     try:
-        reference = identify(entry.ref, entry.mode, path.parent)
+        references = identify_all(entry.ref, entry.mode, path.parent)
     except FeedError as error:
         raise FeedError(f"{path}: {error}") from error
     selection = Selection(
         **entry.model_dump(include=set(Selection.model_fields)) | {"voice": entry.voice or batch.voice}
     )
-    return Source(*reference, entry.name, entry.expect, selection)
+    name = entry.name if len(references) == 1 else None
+    return [Source(*reference, name, entry.expect, selection) for reference in references]

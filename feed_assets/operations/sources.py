@@ -9,7 +9,7 @@ from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope, is_scope, read_scope
-from feed_assets.sources.connectors import identify, live_reference
+from feed_assets.sources.connectors import identify_all, live_reference, subscribed_to
 from feed_assets.sources.registry import Source, channels_of, deactivate, drop_missing, register, registered
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.store.session import Session
@@ -28,9 +28,10 @@ def read_arguments(
     """
     selection = Selection.from_values(filters, Path("options")) if filters or drops_filters else None
     scopes = [read_scope(Path(text)) for text in arguments if is_scope(Path(text))]
-    sources = [Source(*identify(text), None, expect, selection) for text in arguments if not is_scope(Path(text))]
+    references = [found for text in arguments if not is_scope(Path(text)) for found in identify_all(text)]
     for kind, texts in (by_kind or {}).items():
-        sources += [Source(*identify(text, kind), None, expect, selection) for text in texts]
+        references += [found for text in texts for found in identify_all(text, kind)]
+    sources = [Source(*reference, None, expect, selection) for reference in references]
     if (selection or expect) and not sources:
         raise FeedError("Filters and --expect need a source to apply to. In a scope file, give them for each channel")
     if filters.keys() - {"shorts"} and not all(source.is_live for source in sources):
@@ -72,6 +73,8 @@ def remove_source(run: Run, text: str) -> None:
     refs = [str(Path(text).expanduser().resolve())]
     if reference := live_reference(text):
         refs.append(reference.ref)
+    refs += [feed.ref for feed in subscribed_to(text)]
     with run.store.transaction() as db:
-        if not any(deactivate(db, ref) for ref in refs):
-            raise FeedError(f"{text} is not a registered source. See: feed sql 'from sources'")
+        removed = [ref for ref in refs if deactivate(db, ref)]
+        if not removed:
+            raise FeedError(f"{reference.ref if reference else text} is not a registered source. See: feed sql 'from sources'")

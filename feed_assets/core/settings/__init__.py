@@ -9,6 +9,7 @@ from feed_assets.core.settings.budget import Budget
 from feed_assets.core.settings.claims import Claims
 from feed_assets.core.settings.corpus import Corpus
 from feed_assets.core.settings.embedding import Embedding
+from feed_assets.core.settings.feeds import Feeds
 from feed_assets.core.settings.lens import Archive, Lens
 from feed_assets.core.settings.live import Apify, Gate, YouTube
 from feed_assets.core.settings.models import Models
@@ -26,6 +27,7 @@ class Settings(Section):
     transcripts: Transcripts = Field(default_factory=Transcripts)
     speech: Speech = Field(default_factory=Speech)
     youtube: YouTube = Field(default_factory=YouTube)
+    feeds: Feeds = Field(default_factory=Feeds)
     apify: Apify = Field(default_factory=Apify)
     gate: Gate = Field(default_factory=Gate)
     embedding: Embedding = Field(default_factory=Embedding)

@@ -23,6 +23,7 @@ Tab = Annotated[
 
 class Selection(Section):
     top_n: PositiveInt | None = None
+    newest: PositiveInt | None = None
     since: Day | None = None
     until: Day | None = None
     min_duration_s: float | None = Field(None, ge=0)

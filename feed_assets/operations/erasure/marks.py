@@ -22,6 +22,7 @@ from feed_assets.sources.files.tombstones import (
     unlisted_mark,
 )
 from feed_assets.sources.files.words import stored_words, words_hash
+from feed_assets.sources.podcasts.erasure import keys_to_forget
 from feed_assets.store.session import Session, one_of, under
 from feed_assets.store.tables.progress import FAILURES
 from feed_assets.store.tables.registry import SOURCE_FILES
@@ -35,6 +36,7 @@ def leave_marks(db: Session, target: Target, mentions: Mentions) -> None:
     marks |= dict.fromkeys(_words(db, these), Mark.WORDS)
     marks |= dict.fromkeys(_places(db, these), Mark.PLACE)
     marks |= {name_mark(key): Mark.NAME for name in mentions.names for key in title_keys(name)}
+    marks |= dict.fromkeys(keys_to_forget(db, target.video_ids, target.erased_channel_ids), Mark.KEY)
     if target.kind is Mark.CHANNEL:
         folders = db.column("select folder from folder_channels where channel_id = $id", id=target.target_id)
         marks |= {folder_mark(Path(folder)): Mark.FOLDER for folder in folders}

@@ -20,6 +20,8 @@ class Mark(StrEnum):
     WORDS = auto()
     PLACE = auto()
     FOLDER = auto()
+    # By which a podcast's show or episode is known, whatever its host.
+    KEY = auto()
     # It keeps a name out of `source_files`, and stops nothing from being read.
     NAME = auto()
     # Format version 1 marked a file by its name and its folder's, which namesakes share.

@@ -116,7 +116,7 @@ class EpisodeFiles:
         try:
             return web.copy(feed.request(link, limit), out)
         except SourceFault as fault:
-            if fault.kind in (FaultKind.REFUSED, FaultKind.BLOCKED):
+            if fault.kind in (FaultKind.OUT_OF_BOUNDS, FaultKind.BLOCKED):
                 raise
             try:
                 current = pick(feed.episode(episode.video_id))

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from feed_assets.core.values import digest
 from feed_assets.sources.podcasts.document import Episode
+from feed_assets.sources.podcasts.erasure import episode_mark
 from feed_assets.sources.podcasts.references import place_of
 from feed_assets.sources.podcasts.tokens import without_tokens
 from feed_assets.store.session import Session
@@ -45,6 +46,10 @@ _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 class Entry(NamedTuple):
     episode: Episode
     keys: list[str]
+
+    @property
+    def telling_keys(self) -> list[str]:
+        return [key for key in self.keys if key[0] in _RULES_ACROSS_SHOWS]
 
 
 def _plain(title: str | None) -> str:
@@ -115,11 +120,13 @@ def video_ids(db: Session, channel_id: str, entries: Sequence[Entry]) -> list[st
     matched, in_use = match(entries, known), set(known)
     ids: list[str | None] = []
     for place, entry in enumerate(entries):
-        if place in matched or any(f"{channel_id}/{key}" in erased for key in entry.keys):
+        if place in matched or any(episode_mark(channel_id, key) in erased for key in entry.keys):
             ids.append(matched.get(place))
             continue
         video_id = f"episode-{digest(channel_id, entry.keys)[:16]}"
-        ids.append(None if video_id in in_use and video_id not in known else video_id)
+        while video_id in in_use:
+            video_id = f"episode-{digest(video_id)[:16]}"
+        ids.append(video_id)
         in_use.add(video_id)
     return ids
 
@@ -135,7 +142,7 @@ def find_show(db: Session, keys: list[str], title: str | None, entries: Sequence
     """The channel that this feed is another address of, if any."""
     if same := db.value("select min(channel_id) from feed_states where list_has_any(show_keys, $keys)", keys=keys):
         return same
-    telling = [key for entry in entries for key in entry.keys if key[0] in _RULES_ACROSS_SHOWS]
+    telling = [key for entry in entries for key in entry.telling_keys]
     overlaps = db.rows(
         """
         with shared as (

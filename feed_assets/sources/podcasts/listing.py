@@ -12,6 +12,7 @@ from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.podcasts import address_book, identity
 from feed_assets.sources.podcasts.document import Episode
+from feed_assets.sources.podcasts.erasure import is_forgotten_show
 from feed_assets.sources.podcasts.identity import Entry
 from feed_assets.sources.podcasts.references import is_file
 from feed_assets.sources.podcasts.rows import Rows
@@ -71,7 +72,7 @@ class Listing:
         entries = identity.distinct_entries(show.episodes)
         self._count_left_out(show, entries)
         keys = identity.show_keys(show.header.guid, show.addresses)
-        if not self._channel_id and db.value("select count(*) from forgotten where forgotten_id in $keys", keys=keys):
+        if not self._channel_id and is_forgotten_show(db, keys, [entry.telling_keys for entry in entries]):
             raise SourceFault(FaultKind.FORGOTTEN, "the show was erased with `feed forget`")
         channel_id = self._channel_id or identity.find_show(db, keys, show.header.title, entries) or keys[0]
         privacy = privacy_of(self._source.ref, show.addresses, show.header.is_blocked)

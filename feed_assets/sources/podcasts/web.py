@@ -137,10 +137,10 @@ class Web:
                 return []  # Behind some proxies, only the proxy can look up public names.
             raise _PassingFault(FaultKind.REQUEST_FAILED, f"the host {url.host} could not be found") from error
         if any(map(network.is_off_limits, addresses)):
-            raise SourceFault(FaultKind.REFUSED, f"{url.host} is a link-local or multicast address")
+            raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"{url.host} is a link-local or multicast address")
         if not (may_be_local or self._settings.allow_private_addresses or all(map(network.is_public, addresses))):
             raise SourceFault(
-                FaultKind.REFUSED,
+                FaultKind.OUT_OF_BOUNDS,
                 f"{url.host} is a private or loopback address, and the feed isn't served from one. "
                 "If you trust the feed, set feeds.allow_private_addresses",
             )
@@ -184,9 +184,9 @@ def _parsed(address: str) -> Url:
     try:
         url = parse_url(address)
     except LocationValueError:
-        raise SourceFault(FaultKind.REFUSED, "its address is malformed") from None
+        raise SourceFault(FaultKind.OUT_OF_BOUNDS, "its address is malformed") from None
     if url.scheme not in ("http", "https") or not url.host:
-        raise SourceFault(FaultKind.REFUSED, "only http and https addresses are fetched")
+        raise SourceFault(FaultKind.OUT_OF_BOUNDS, "only http and https addresses are fetched")
     return url._replace(fragment=None)
 
 
@@ -211,7 +211,7 @@ def _redirected(url: Url, location: str) -> str:
     try:
         target = _parsed(urljoin(url.url, location.strip()))
     except ValueError:
-        raise SourceFault(FaultKind.REFUSED, f"{url.host} redirects to a malformed address") from None
+        raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"{url.host} redirects to a malformed address") from None
     return (target._replace(auth=url.auth) if not target.auth and _is_same_site(url, target) else target).url
 
 
@@ -238,7 +238,7 @@ def _chunks(url: Url, response: urllib3.BaseHTTPResponse, limit: Limit, deadline
             is_too_big = room < 0
             yield chunk
     if is_too_big:
-        raise SourceFault(FaultKind.REFUSED, f"it is over the limit of {limit.megabytes:.0f} MB ({limit.setting})")
+        raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"it is over the limit of {limit.megabytes:.0f} MB ({limit.setting})")
 
 
 @contextmanager

@@ -5,15 +5,16 @@ from datetime import timedelta
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import NO_CHANNELS, Item, Outcome, Progress, Reason, Stage, State, Status, Wait, ids
+from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources import retries
 from feed_assets.sources.connectors import by_connector
 from feed_assets.sources.registry import registered
 from feed_assets.sources.youtube.backlog import expected_seconds
+from feed_assets.sources.youtube.references import PLATFORM as YOUTUBE
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.stages.scope import LIVE_CHANNELS, PREFLIGHT
-from feed_assets.store.session import Session, grouped, one_of
+from feed_assets.store.session import Session, grouped, literal, one_of
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
 
@@ -76,6 +77,8 @@ def _why_listed_so(snapshot: Row) -> Reason:
         return Reason.ALL_DONE
     if not snapshot["is_live"] or snapshot["ended_by"] == FaultKind.LIMIT_REACHED:
         return Reason.NOT_ASKED_FOR
+    if snapshot["ended_by"] == FaultKind.MAY_BE_SHORT:
+        return Reason.UNAVAILABLE
     is_miscounted = snapshot["ended_by"] == FaultKind.COUNT_MISMATCH
     if is_miscounted and snapshot["video_count"] >= _LISTABLE_SHARE * snapshot["stated_count"]:
         return Reason.UNAVAILABLE
@@ -94,13 +97,18 @@ class VideoDetails(Stage):
     is_slow = True
     gate = PREFLIGHT
     limits_later_stages = False
-    off_reason = "only live channels are enriched, and only with youtube.enrich"
+    off_reason = "only live channels are enriched, and YouTube's only with youtube.enrich"
 
     def channels(self, workspace: Workspace) -> str:
-        return LIVE_CHANNELS if workspace.settings.youtube.enrich else NO_CHANNELS
+        if workspace.settings.youtube.enrich:
+            return LIVE_CHANNELS
+        return f"{LIVE_CHANNELS} where platform <> {literal(YOUTUBE)}"
 
     def inputs(self, workspace: Workspace) -> str:
-        return "select *, video_id as item_id, '' as input_hash from fetch_queue"
+        return """
+            select fetch_queue.*, video_id as item_id, coalesce(chapters_url, '') as input_hash
+            from fetch_queue left join episodes using (video_id)
+        """
 
     def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
         return expected_seconds(workspace, channel_ids)

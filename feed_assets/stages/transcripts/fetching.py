@@ -33,9 +33,9 @@ class CaptionTracks(ActorStage):
 
     def inputs(self, workspace: Workspace) -> str:
         return """
-            select *, video_id as item_id,
-                concat(is_deferred::text, if(has_only_useless_files, ' again', '')) as input_hash
-            from fetch_queue
+            select fetch_queue.*, video_id as item_id,
+                concat(is_deferred::text, if(has_only_useless_files, ' again', ''), episodes.transcripts) as input_hash
+            from fetch_queue left join episodes using (video_id)
         """
 
     def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:

@@ -5,7 +5,14 @@ SOURCE_VIDEOS = Table(
     "source_videos",
     "One row per live source and video that it has listed. A video that drops out of a listing stays.",
     ("source_id", "video_id"),
-    (SOURCE_ID, VIDEO_ID, Column("tab", "VARCHAR", "The tab, or uploads, playlist or video")),
+    (
+        SOURCE_ID,
+        VIDEO_ID,
+        Column("tab", "VARCHAR", "The tab, or uploads, playlist, video or feed"),
+        Column("listed_at", "TIMESTAMPTZ", "When the walk of a YouTube listing that first met it began"),
+        Column("listed_position", "BIGINT", "Its place in that walk, which orders videos whose dates are rough"),
+        Column("listed_published_at", "TIMESTAMPTZ", "Its date as that walk gave it"),
+    ),
 )
 
 LISTING_CHECKPOINTS = Table(
