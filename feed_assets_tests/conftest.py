@@ -20,6 +20,7 @@ from feed_assets.operations.updater import DirectExecutor
 from feed_assets_tests.samples import write_archive
 from feed_assets_tests.stand_ins.apify import Apify
 from feed_assets_tests.stand_ins.models import ModelServer
+from feed_assets_tests.stand_ins.podcasts import PodcastHost
 from feed_assets_tests.stand_ins.transcription import USD_PER_MINUTE, TranscriptionServer
 from feed_assets_tests.stand_ins.youtube import YouTube
 
@@ -146,6 +147,13 @@ def apify(feed, youtube):
     with Apify(youtube) as server:
         os.environ["APIFY_TOKEN"] = "apify-test-token"
         feed.configure(apify={"api_url": server.url, "settle_after_s": 0}, transcripts={"providers": ["apify"]})
+        yield server
+
+
+@pytest.fixture
+def host(feed):
+    with PodcastHost() as server:
+        feed.configure(feeds={"apple_lookup_url": f"{server.url}/lookup"})
         yield server
 
 

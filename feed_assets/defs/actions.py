@@ -1,5 +1,7 @@
 """The jobs that let an operator work without the CLI. Each says in its log what came of it."""
 
+from pathlib import Path
+
 import dagster as dg
 from pydantic import Field
 
@@ -13,6 +15,8 @@ from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
+from feed_assets.operations.erasure.mentions import Mentions
+from feed_assets.operations.erasure.run_history import erase_from_run_history
 from feed_assets.operations.preview import preflight
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry
@@ -21,6 +25,7 @@ from feed_assets.reading.advice import JOBS
 from feed_assets.reading.health import Health, channel_health
 from feed_assets.reading.source_list import source_list
 from feed_assets.reading.status import sources_without_channel
+from feed_assets.sources.connectors import shown_ref
 from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.registry import Source, channels_of, registered
 from feed_assets.stages.graph import stages
@@ -31,27 +36,32 @@ class NewSource(dg.Config):
     ref: str = Field(description="An @handle, a link or id, a podcast's feed, or a path on this machine")
     expect: str = Field("", description="What the channel should publish. Spending needs it")
     top_n: int | None = Field(None, description="Fetch only the most viewed so many. 0 is all; left out, it stays")
+    newest: int | None = Field(None, description="Fetch only the newest so many. 0 is all; left out, it stays")
 
-    def source(self) -> Source:
-        if self.top_n is not None and self.top_n < 0:
-            raise FeedError(f"top_n is {self.top_n}. Give a number of videos, or 0 for all")
-        filters = {"top_n": self.top_n} if self.top_n else {}
-        found, scopes = sources.read_arguments([self.ref.strip()], self.expect or None, filters, self.top_n == 0)
+    def sources(self) -> list[Source]:
+        given = self.model_dump(include={"top_n", "newest"}, exclude_none=True)
+        for name, count in given.items():
+            if count < 0:
+                raise FeedError(f"{name} is {count}. Give a number of videos, or 0 for all")
+        filters = {name: count for name, count in given.items() if count}
+        found, scopes = sources.read_arguments([self.ref.strip()], self.expect or None, filters, bool(given))
         if scopes:
             raise FeedError("A scope file is a round, which `feed run` takes")
-        return found[0]
+        return found
 
 
 @dg.op(description="Register and list a source, for free, and start its update.")
 def register_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
+    _hide_token(context, config.ref)
     with operating(context, warehouse) as run:
-        _start_update(context, run, sources.add_source(run, config.source()))
+        _start_update(context, run, sources.add_sources(run, config.sources()))
 
 
 @dg.op(description="List and gate a source, and forecast its cost. It isn't added, and no transcript is bought.")
 def forecast_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
+    _hide_token(context, config.ref)
     with operating(context, warehouse) as run:
-        found, failures = preflight(Updater(run), [config.source()])
+        found, failures = preflight(Updater(run), config.sources())
     for verdict in found:
         context.log.info(_in_words(verdict))
     context.add_output_metadata({cost: sum(row[cost] for row in found) for cost in ("expected_usd", "forecast_usd")})
@@ -124,12 +134,21 @@ class OldSource(dg.Config):
 
 @dg.op(description="Stop refreshing a source. Its data stays.")
 def deactivate_source(context: dg.OpExecutionContext, config: OldSource, warehouse: WarehouseResource) -> None:
+    shown = _hide_token(context, config.ref)
     with operating(context, warehouse) as run:
         try:
             sources.remove_source(run, config.ref.strip())
         except FeedError:
-            raise FeedError(f"{config.ref} is not a registered source. The list_sources job shows them") from None
-    context.log.info("%s will no longer be refreshed. Its data stays", config.ref)
+            raise FeedError(f"{shown} is not a registered source. The list_sources job shows them") from None
+    context.log.info("%s will no longer be refreshed. Its data stays", shown)
+
+
+def _hide_token(context: dg.OpExecutionContext, ref: str) -> str:
+    """Dagster stored the run's config before the run began, so a private feed's address is taken out again."""
+    shown = shown_ref(ref)
+    if shown != ref.strip():
+        erase_from_run_history(Path(context.instance.root_directory), [], Mentions([], [ref.strip()], {}))
+    return shown
 
 
 def _known_channel(run: Run, text: str) -> str:

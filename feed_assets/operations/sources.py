@@ -9,7 +9,7 @@ from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope, is_scope, read_scope
-from feed_assets.sources.connectors import identify_all, live_reference, subscribed_to
+from feed_assets.sources.connectors import identify_all, live_reference, shown_ref, subscribed_to
 from feed_assets.sources.registry import Source, channels_of, deactivate, drop_missing, register, registered
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.store.session import Session
@@ -39,16 +39,16 @@ def read_arguments(
     return sources, scopes
 
 
-def add_source(run: Run, source: Source) -> list[str]:
-    """Register and list it, and return its channels."""
+def add_sources(run: Run, given: Sequence[Source]) -> list[str]:
+    """Register and list them, and return their channels."""
     with run.store.transaction() as db:
-        sources = register(db, [source])
+        sources = register(db, given)
     refresh(run, sources)
     with run.store.transaction() as db:
         channel_ids, failures = channels_of(db, sources), open_failures(db, sources)
         drop_missing(db, sources)
     if not channel_ids:
-        raise FeedError(failures[0]["detail"] if failures else f"{source.ref} has no videos")
+        raise FeedError(failures[0]["detail"] if failures else f"{given[0].ref} has no videos")
     return channel_ids
 
 
@@ -77,4 +77,4 @@ def remove_source(run: Run, text: str) -> None:
     with run.store.transaction() as db:
         removed = [ref for ref in refs if deactivate(db, ref)]
         if not removed:
-            raise FeedError(f"{reference.ref if reference else text} is not a registered source. See: feed sql 'from sources'")
+            raise FeedError(f"{shown_ref(text)} is not a registered source. See: feed sql 'from sources'")

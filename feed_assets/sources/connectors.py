@@ -8,12 +8,16 @@ from feed_assets.core.errors import FeedError
 from feed_assets.engine.stage import Item
 from feed_assets.sources.connector import SECONDS, Connector, Reference
 from feed_assets.sources.files.connector import FilesConnector
+from feed_assets.sources.podcasts.connector import PodcastConnector, subscriptions
+from feed_assets.sources.podcasts.references import feed_address
+from feed_assets.sources.podcasts.tokens import tokens_in, without_tokens
 from feed_assets.sources.youtube.connector import YouTubeConnector
 
 _FILES = FilesConnector()
-_LIVE: tuple[Connector, ...] = (YouTubeConnector(),)
-# A path that exists wins over a live source that is spelled the same.
-_ALL: tuple[Connector, ...] = (_FILES, *_LIVE)
+_PODCASTS, _YOUTUBE = PodcastConnector(), YouTubeConnector()
+_LIVE: tuple[Connector, ...] = (_PODCASTS, _YOUTUBE)
+# A saved feed is a show, and any other path that exists wins over a video or handle that is spelled the same.
+_ALL: tuple[Connector, ...] = (_PODCASTS, _FILES, _YOUTUBE)
 
 
 def connector_of(platform: str) -> Connector:
@@ -33,7 +37,18 @@ def identify(text: str, mode: str | None = None, folder: Path = Path()) -> Refer
     for connector in _ALL:
         if reference := connector.recognise(text, mode, folder):
             return reference
-    raise FeedError(f"{text!r} is not {', nor '.join(connector.accepts for connector in _ALL)}")
+    accepted = (connector.accepts for connector in (_FILES, _YOUTUBE, _PODCASTS))
+    raise FeedError(f"{text!r} is not {', nor '.join(accepted)}")
+
+
+def identify_all(text: str, mode: str | None = None, folder: Path = Path()) -> list[Reference]:
+    """Likewise, but an OPML file stands for all its shows."""
+    return subscribed_to(text, folder) or [identify(text, mode, folder)]
+
+
+def subscribed_to(text: str, folder: Path = Path()) -> list[Reference]:
+    """The shows in an OPML file. Any other text gives none."""
+    return [identify(address) for address in subscriptions(text, folder)]
 
 
 def live_reference(text: str) -> Reference | None:
@@ -45,6 +60,12 @@ def bare_ref(text: str, kind: str) -> str:
     """The id or handle in a link to that kind of thing, else the text itself."""
     reference = live_reference(text)
     return reference.ref if reference and reference.kind == kind else text.strip()
+
+
+def shown_ref(text: str) -> str:
+    """What a person typed, without the token if it is a private feed's address."""
+    address = feed_address(text)
+    return without_tokens(address) if address and tokens_in(address) else text.strip()
 
 
 def link_at(url: str | None, seconds: float | None, template: str | None = None) -> str | None:

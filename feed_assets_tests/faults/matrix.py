@@ -23,7 +23,17 @@ HISTORY_TABLES = {
     *("raw_observations", "video_observations", "channel_observations", "catalogue_snapshots", "preflight_verdicts"),
     *("listing_checkpoints", "api_quota", "spend", "actor_runs", "purchases", "round_scorecards", "channel_sightings"),
 }
-_VARYING_COLUMNS = {"run_id", "budget_id", "round_id", "attempts", "work_s", "input_hash", "observation_id", "origin"}
+_VARYING_COLUMNS = {
+    "listed_position",
+    "run_id",
+    "budget_id",
+    "round_id",
+    "attempts",
+    "work_s",
+    "input_hash",
+    "observation_id",
+    "origin",
+}
 _PYTHON_ERROR = re.compile(r"Traceback|(Key|Type|Attribute|Index|Assertion|Validation)Error")
 # By test, what an untroubled run gave.
 _clean_contents = {}

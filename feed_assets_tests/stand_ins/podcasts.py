@@ -109,7 +109,9 @@ class Show:
 
     def answer(self, request, name):
         expected = self.login and f"Basic {base64.b64encode(self.login.encode()).decode()}"
-        if self.query.items() - request.query.items() or (expected and request.headers.get("authorization") != expected):
+        if self.query.items() - request.query.items() or (
+            expected and request.headers.get("authorization") != expected
+        ):
             return Reply("Who are you?", 401)
         if name == "feed.xml":
             return _feed_reply(request, self.xml(int(request.query.get("page", 1))))

@@ -54,11 +54,11 @@ class PodcastConnector:
         return None
 
 
-def subscriptions(text: str, folder: Path) -> list[str] | None:
+def subscriptions(text: str, folder: Path) -> list[str]:
     """The feeds' addresses, if the text names an OPML file."""
     path = folder / Path(text).expanduser()
     if kind_of_file(path) != "opml":
-        return None
+        return []
     from feed_assets.sources.podcasts.opml import feeds_in
 
     return feeds_in(path)

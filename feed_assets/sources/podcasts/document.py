@@ -160,7 +160,9 @@ def _episode(markup: str, pieces: Pieces, address: str) -> Episode | None:
             raise FeedError("its enclosure is malformed")
         return None
     texts = [entry.get("summary") or "", *(content.value for content in entry.get("content", ()))]
-    chapter_files = (_link(element.get("url") or element.get("href"), address) for element in _named(elements, "chapters"))
+    chapter_files = (
+        _link(element.get("url") or element.get("href"), address) for element in _named(elements, "chapters")
+    )
     return Episode(
         markup=markup,
         guid=(entry.get("id") or "").strip() or None,

@@ -12,7 +12,9 @@ def episode_mark(channel_id: str, key: str) -> str:
 def keys_to_forget(db: Session, video_ids: Collection[str], channel_ids: Collection[str]) -> list[str]:
     """All are hashes."""
     shows = db.column(f"select unnest(show_keys) from feed_states where {one_of('channel_id', channel_ids)}")
-    episodes = db.rows(f"select channel_id, unnest(episode_keys) as key from episodes where {one_of('video_id', video_ids)}")
+    episodes = db.rows(
+        f"select channel_id, unnest(episode_keys) as key from episodes where {one_of('video_id', video_ids)}"
+    )
     return [*shows, *(episode_mark(row["channel_id"], row["key"]) for row in episodes)]
 
 

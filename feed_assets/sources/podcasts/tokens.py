@@ -46,9 +46,7 @@ def looks_random(text: str) -> bool:
     if len(text) < _SHORTEST_TOKEN:
         return False
     runs = [run for run in re.findall(r"[A-Za-z0-9]+", text) if not _WORDS.fullmatch(run)]
-    changes = sum(
-        a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for run in runs for a, b in pairwise(run)
-    )
+    changes = sum(a.isdigit() != b.isdigit() or (a.islower() and b.isupper()) for run in runs for a, b in pairwise(run))
     is_long = any(len(run) >= (24 if run.isalpha() and run.islower() else 14) for run in runs)
     return changes >= 3 or is_long or bool(re.search(r"token|secret.*\d", text, re.IGNORECASE))
 

@@ -39,7 +39,9 @@ def fetch_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     for item in items:
         if not episodes[item.item_id].offers:
             yield Outcome(item, state=State.CAPTIONLESS, detail="its feed links to no transcript")
-    yield from in_threads(lambda item: _fetch(run, item, episodes[item.item_id]), offered, run.settings.feeds.concurrency)
+    yield from in_threads(
+        lambda item: _fetch(run, item, episodes[item.item_id]), offered, run.settings.feeds.concurrency
+    )
 
 
 def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:

@@ -174,9 +174,13 @@ class Walk:
         if is_repeated:
             raise SourceFault(FaultKind.REPEATED_TOKEN, "the pages lead round in a circle")
         if len(show.pages) >= self._settings.max_pages:
-            raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"the limit is {self._settings.max_pages} pages (feeds.max_pages)")
+            raise SourceFault(
+                FaultKind.OUT_OF_BOUNDS, f"the limit is {self._settings.max_pages} pages (feeds.max_pages)"
+            )
         if self._read_bytes >= self._settings.max_feed_mb * MEGABYTE:
-            raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"the limit is {self._settings.max_feed_mb} MB (feeds.max_feed_mb)")
+            raise SourceFault(
+                FaultKind.OUT_OF_BOUNDS, f"the limit is {self._settings.max_feed_mb} MB (feeds.max_feed_mb)"
+            )
 
 
 def _page(fetched: Fetched) -> Page:

@@ -238,7 +238,9 @@ def _chunks(url: Url, response: urllib3.BaseHTTPResponse, limit: Limit, deadline
             is_too_big = room < 0
             yield chunk
     if is_too_big:
-        raise SourceFault(FaultKind.OUT_OF_BOUNDS, f"it is over the limit of {limit.megabytes:.0f} MB ({limit.setting})")
+        raise SourceFault(
+            FaultKind.OUT_OF_BOUNDS, f"it is over the limit of {limit.megabytes:.0f} MB ({limit.setting})"
+        )
 
 
 @contextmanager

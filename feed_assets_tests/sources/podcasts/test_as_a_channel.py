@@ -1,0 +1,103 @@
+"""The gate, filters, scopes and erasure treat a show as any other channel."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from feed_assets_tests.samples import BREAD_TITLES
+
+
+def transcribed(feed):
+    return feed.column("select number from transcripts join episodes using (video_id) order by number")
+
+
+def test_a_show_that_the_gate_refuses_has_nothing_fetched(feed, host, show):
+    feed("run", show.url, "--expect", "orbital mechanics and rocket engines", status=None)
+
+    assert feed.value("select verdict from current_verdicts") == "NO_GO"
+    assert len(host.requests) == 1
+    feed("override", "Crumb", "GO", "--reason", "I know it")
+    feed("run")
+    assert transcribed(feed) == [1, 2, 3]
+
+
+def test_paid_speech_needs_an_expectation(feed, host, transcription):
+    show = host.add("Crumb")
+    show.publish("Baking rye bread", transcripts={}, duration_s=3600)
+
+    feed("run", show.url, status=None)
+
+    assert feed.rows("select verdict, forecast_usd > 0 from current_verdicts") == [("REVIEW", True)]
+    assert not host.asked_for(".mp3")
+
+
+@pytest.mark.parametrize(
+    ("options", "numbers"),
+    [
+        (["--newest", 2], [5, 6]),
+        (["--top-n", 1], [6]),
+        (["--since", "2025-01-20", "--until", "2025-01-27"], [2, 3]),
+        (["--title", "BREAD", "--newest", 1], [4]),
+        (["--min-duration", 600], [1]),
+    ],
+)
+def test_filters(feed, host, options, numbers):
+    show = host.add("Crumb", BREAD_TITLES)
+    show.episodes[0].duration_s = 900
+
+    feed("run", show.url, *options)
+
+    assert transcribed(feed) == numbers
+    assert len(host.asked_for(".vtt")) == len(numbers)
+
+
+def test_the_newest_move_on_and_what_was_fetched_stays(feed, show):
+    feed("run", show.url, "--newest", 1)
+    show.publish("Proofing overnight")
+
+    feed("run")
+
+    assert transcribed(feed) == [3, 4]
+    assert feed.status("transcripts")[0] == "complete"
+
+
+def test_the_newest_of_a_youtube_channel_are_the_first_that_it_lists(feed, youtube):
+    channel = youtube.add("Crumb", [f"Loaf {number}" for number in range(40)])
+    newest = sorted(channel.videos, key=lambda video: video.published_at, reverse=True)[:9]
+
+    feed("run", "@crumb", "--newest", 9)
+    feed("run")
+
+    assert set(feed.column("select video_id from transcripts")) == {video.id for video in newest}
+
+
+def test_a_scope_may_name_feeds(feed, show, tmp_path):
+    (tmp_path / "round.json").write_text(json.dumps([{"ref": show.url, "expect": "baking bread", "newest": 2}]))
+
+    feed("run", "round.json")
+
+    assert transcribed(feed) == [2, 3]
+    assert feed.value("select count(*) from round_scorecards") == 1
+
+
+def test_a_forgotten_episode_stays_away_under_a_new_guid(feed, show):
+    feed("run", show.url)
+
+    feed("forget", feed.value("select video_id from episodes where number = 2"), "--yes")
+    show.episodes[1].guid = "another"
+    feed("run", "--full")
+
+    assert transcribed(feed) == [1, 3]
+    assert feed.value("select count(*) from raw_observations where contains(lower(payload), 'baguette')") == 0
+
+
+def test_a_forgotten_show_stays_away_at_a_new_host(feed, host, show):
+    feed("run", show.url)
+    moved = host.add("Crumb", path="/elsewhere", episodes=[replace(episode) for episode in show.episodes])
+
+    feed("forget", "Crumb", "--yes")
+    feed("run", show.url, moved.url, status=None)
+
+    for table in ("videos", "channels", "episodes", "feed_states", "raw_observations"):
+        assert feed.value(f"select count(*) from {table}") == 0
