@@ -36,7 +36,7 @@ class NewSource(dg.Config):
     ref: str = Field(description="An @handle, a link or id, a podcast's feed, or a path on this machine")
     expect: str = Field("", description="What the channel should publish. Spending needs it")
     top_n: int | None = Field(None, description="Fetch only the most viewed so many. 0 is all; left out, it stays")
-    newest: int | None = Field(None, description="Fetch only the newest so many. 0 is all; left out, it stays")
+    newest: int | None = Field(None, description="Fetch only the newest so many. Either replaces earlier filters")
 
     def sources(self) -> list[Source]:
         given = self.model_dump(include={"top_n", "newest"}, exclude_none=True)

@@ -10,7 +10,7 @@ from feed_assets.defs.event_log import rename_partition
 from feed_assets.defs.partitions import PARTITIONS_NAME, channel_id_of, delete_keys, sync_partitions
 from feed_assets.defs.results import planned_keys, selected_stages
 from feed_assets.engine.run import Run
-from feed_assets.operations.sources import add_source
+from feed_assets.operations.sources import add_sources
 from feed_assets.sources.connectors import live_reference
 from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.registry import Source
@@ -55,4 +55,4 @@ def _typed_channel(run: Run, key: str) -> str:
     reference = live_reference(key)
     if reference is None or reference.kind != "channel":
         raise FeedError(f"{key!r} is no channel here. Launch the add_source job to add a channel, feed or folder")
-    return add_source(run, Source(*reference))[0]
+    return add_sources(run, [Source(*reference)])[0]

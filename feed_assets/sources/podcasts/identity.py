@@ -32,7 +32,7 @@ _RULES = dict(
             ("title", "day", "duration"),
             ("title", "day", "file_name"),
             ("title", "moment"),
-            ("audio", "title"),
+            ("audio", "title", "no_guid"),
             ("audio", "day", "no_guid"),
         ),
         strict=True,

@@ -138,7 +138,7 @@ class Listing:
     def _conclude(self, db: Session, faults: list[Fault], page_count: int) -> None:
         ref = self._source.ref
         count = db.value("select count(*) from source_videos where source_id = $id", id=self._id)
-        snapshot = {"snapshot_id": uuid4().hex, "observed_at": now(), "source_id": self._id, "origin": ref}
+        snapshot: Row = {"snapshot_id": uuid4().hex, "observed_at": now(), "source_id": self._id, "origin": ref}
         snapshot |= {"run_id": self._run.run_id, "budget_id": self._run.budget_id, "channel_id": self._channel_id}
         snapshot |= {"video_count": count, "page_count": page_count, **self._ending(faults, count)}
         db.upsert(CATALOGUE_SNAPSHOTS, [snapshot])

@@ -47,7 +47,8 @@ def cut_up(text: str) -> Pieces:
     kind, prefix = root["name"].lower(), root["prefix"] or ""
     entry_name = f"{prefix}entry" if kind == "feed" else "item"
     tags = re.compile(rf"{_LITERAL}|<(?P<slash>/?)(?P<name>{entry_name}|{prefix}{kind})(?=[\s>])[^<>]*>", re.I | re.S)
-    header, entries = [], []
+    header: list[str] = []
+    entries: list[str] = []
     start, is_in_entry, is_closed = root.start(), False, False
     for tag in tags.finditer(text, root.end()):
         is_entry = (tag["name"] or "").lower() == entry_name.lower()

@@ -7,7 +7,7 @@ from enum import StrEnum, auto
 from itertools import pairwise
 
 from feed_assets.core.faults import FaultKind
-from feed_assets.core.values import now
+from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
@@ -93,6 +93,11 @@ class Walk:
             ending.detail = "yt-dlp listed videos from pages of a new layout, and nothing shows that those are all"
         return ending
 
+    def _listed(self, seen: Observation, position: int) -> Row:
+        order = {"listed_at": self._walked_at, "listed_position": position}
+        date = seen.video and seen.video.published_at
+        return self._key | order | {"video_id": seen.video_id, "listed_published_at": date}
+
     def _take(self, page: Page) -> tuple[End | FaultKind, str] | None:
         """Commit the page. Returns how the walk ends, if it ends here."""
         ids = [seen.video_id or "" for seen in page.videos]
@@ -102,11 +107,12 @@ class Walk:
         self._is_newest_first &= _is_newest_first(page)
         room = self._limit - len(self._seen)
         fresh = [seen for seen in page.videos if seen.video_id not in self._seen][:room]
+        listed = [self._listed(seen, position) for position, seen in enumerate(fresh, len(self._seen))]
         self._seen.update(ids)
         stop, resume_token = self._next_step(page, ids)
         with self._run.store.transaction() as db:
             observe(db, self._run.run_id, [seen for seen in self._with_channels(fresh) if seen.channel_id])
-            db.insert_new(SOURCE_VIDEOS, [self._key | {"video_id": seen.video_id} for seen in fresh])
+            db.insert_new(SOURCE_VIDEOS, listed)
             is_broken = self._unread_count or not page.is_counted
             if is_broken or (stop and stop[0] in (FaultKind.REPEATED_TOKEN, FaultKind.LIMIT_REACHED)):
                 db.execute(f"delete from listing_checkpoints where {self._mine}", **self._key)
