@@ -64,7 +64,7 @@ def test_the_newest_move_on_and_what_was_fetched_stays(feed, show):
 
 def test_the_newest_of_a_youtube_channel_are_the_first_that_it_lists(feed, youtube):
     channel = youtube.add("Crumb", [f"Loaf {number}" for number in range(40)])
-    newest = sorted(channel.videos, key=lambda video: video.published_at, reverse=True)[:9]
+    newest = channel.videos[:9]
 
     feed("run", "@crumb", "--newest", 9)
     feed("run")
