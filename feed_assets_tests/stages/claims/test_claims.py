@@ -159,7 +159,8 @@ def test_episodes_become_a_submitted_dossier_a_reject_and_a_deferral(feed, podca
 def test_an_outage_is_not_zero_claims_and_a_cut_off_is_an_error(feed, podcast, tmp_path):
     podcast.fault = api_error(503, "down")
     assert {e["status"] for e in feed("claims", "--json", status=1).json["episodes"]} == {"pending"}
-    assert not (tmp_path / "out").exists()
+    assert not (tmp_path / "out" / "podcast-evidence").exists()
+    assert "ingest-status: pending" in (tmp_path / "out" / "episode-1-episode0001.md").read_text()
 
     podcast.fault = None
     podcast.replies["ClaimsFound"] = lambda data: (
