@@ -8,6 +8,7 @@ PARTS = (
     "product",
     "peers",
     "scale",
+    "recall",
     "corpus",
     "live",
     "quality",

@@ -1,21 +1,17 @@
-"""Warehouses of 850 and 8,500 generated transcripts, with vectors from a fast stand-in endpoint.
-
-The larger is then built again with the real model, to measure recall.
-"""
+"""Warehouses of 850 and 8,500 generated transcripts, with vectors from a fast stand-in endpoint."""
 
 import base64
 import json
 import math
 import random
-import shutil
 from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.backfill import time_backfill
 from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms, timelines
 from benchmarks.product import add_video
+from benchmarks.responses import time_responses
 from feed_assets import Warehouse
 from feed_assets.core.values import parse_time
 from feed_assets.reading.evaluation import read_questions
@@ -66,20 +62,14 @@ def generate(archive: Path, sources: list[list[str]], channel_count: int) -> Non
 
 def run(bench: Bench) -> None:
     texts = [line.text for name in LABELLED_SETS for line in timelines(bench.data / name / "archive").values()]
-    questions = [q.question for name in LABELLED_SETS for q in read_questions(bench.data / name / "questions.jsonl")]
-    questions = random.Random(0).sample(questions, 100)
     with WordVectors(texts) as server:
         for size, channel_count in (("small", 10), ("large", 100)):
             folder = bench.folder(f"scale-{size}")
             generate(folder / "archive", [text.split() for text in texts], channel_count)
             (folder / "feed.yaml").write_text(json.dumps({"embedding": {"base_url": server.url, "model": "words"}}))
             _build(bench, size, folder)
-            vector_search(bench, size, folder, questions)
-            _commands(bench, size, folder)
-            bench.report(f"{size}/UI backfill s", time_backfill(folder))
-    archive, folder = folder / "archive", bench.folder("scale-real")
-    bench.report("real/build s", feed(folder, "run", archive).seconds)
-    vector_search(bench, "real", folder, questions)
+            vector_search(bench, size, folder)
+            time_responses(bench, size, folder)
 
 
 def _build(bench: Bench, size: str, folder: Path) -> None:
@@ -93,8 +83,10 @@ def _build(bench: Bench, size: str, folder: Path) -> None:
     bench.report(f"{size}/one video added s", feed(folder, "run", "archive").seconds)
 
 
-def vector_search(bench: Bench, size: str, folder: Path, questions: list[str]) -> None:
+def vector_search(bench: Bench, size: str, folder: Path) -> None:
     """Against an exact scan with the same filter."""
+    questions = [q.question for name in LABELLED_SETS for q in read_questions(bench.data / name / "questions.jsonl")]
+    questions = random.Random(0).sample(questions, 100)
     warehouse = Warehouse(folder / "warehouse")
     opened = Searcher(warehouse.workspace).open()
     assert opened
@@ -131,20 +123,3 @@ def vector_search(bench: Bench, size: str, folder: Path, questions: list[str]) -
         if not label:
             bench.report(f"{size}/flat scan ms", median_ms(exact, vectors[:20]))
     bench.report(f"{size}/warm hybrid search ms", median_ms(warehouse.search, questions))
-
-
-def _commands(bench: Bench, size: str, folder: Path) -> None:
-    for command in (
-        "--help",
-        "status",
-        "sql from/**/channels",
-        "search layers",
-        "ask layers",
-        "export transcripts out",
-        "export vault out",
-        "export corpus out",
-        "forget video000001 --yes",
-    ):
-        name = command.removesuffix(" out") if command.startswith("export") else command.split()[0]
-        bench.report(f"{size}/feed {name} s", feed(folder, *command.split()).seconds)
-    shutil.rmtree(folder / "out")
