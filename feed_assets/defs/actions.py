@@ -1,7 +1,5 @@
 """The jobs that let an operator work without the CLI. Each says in its log what came of it."""
 
-from pathlib import Path
-
 import dagster as dg
 from pydantic import Field
 
@@ -12,11 +10,10 @@ from feed_assets.defs.metadata import channel_facts
 from feed_assets.defs.operating import operating
 from feed_assets.defs.partitions import channel_id_of, sync_partitions
 from feed_assets.defs.resources import WarehouseResource
+from feed_assets.defs.typed_tokens import hide_token
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
-from feed_assets.operations.erasure.mentions import Mentions
-from feed_assets.operations.erasure.run_history import erase_from_run_history
 from feed_assets.operations.preview import preflight
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry
@@ -25,7 +22,6 @@ from feed_assets.reading.advice import JOBS
 from feed_assets.reading.health import Health, channel_health
 from feed_assets.reading.source_list import source_list
 from feed_assets.reading.status import sources_without_channel
-from feed_assets.sources.connectors import shown_ref
 from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.registry import Source, channels_of, registered
 from feed_assets.stages.graph import stages
@@ -52,14 +48,14 @@ class NewSource(dg.Config):
 
 @dg.op(description="Register and list a source, for free, and start its update.")
 def register_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
-    _hide_token(context, config.ref)
+    hide_token(context.instance, config.ref)
     with operating(context, warehouse) as run:
         _start_update(context, run, sources.add_sources(run, config.sources()))
 
 
 @dg.op(description="List and gate a source, and forecast its cost. It isn't added, and no transcript is bought.")
 def forecast_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
-    _hide_token(context, config.ref)
+    hide_token(context.instance, config.ref)
     with operating(context, warehouse) as run:
         found, failures = preflight(Updater(run), config.sources())
     for verdict in found:
@@ -134,21 +130,13 @@ class OldSource(dg.Config):
 
 @dg.op(description="Stop refreshing a source. Its data stays.")
 def deactivate_source(context: dg.OpExecutionContext, config: OldSource, warehouse: WarehouseResource) -> None:
-    shown = _hide_token(context, config.ref)
+    shown = hide_token(context.instance, config.ref)
     with operating(context, warehouse) as run:
         try:
             sources.remove_source(run, config.ref.strip())
         except FeedError:
             raise FeedError(f"{shown} is not a registered source. The list_sources job shows them") from None
     context.log.info("%s will no longer be refreshed. Its data stays", shown)
-
-
-def _hide_token(context: dg.OpExecutionContext, ref: str) -> str:
-    """Dagster stored the run's config before the run began, so a private feed's address is taken out again."""
-    shown = shown_ref(ref)
-    if shown != ref.strip():
-        erase_from_run_history(Path(context.instance.root_directory), [], Mentions([], [ref.strip()], {}))
-    return shown
 
 
 def _known_channel(run: Run, text: str) -> str:

@@ -9,6 +9,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.defs.event_log import rename_partition
 from feed_assets.defs.partitions import PARTITIONS_NAME, channel_id_of, delete_keys, sync_partitions
 from feed_assets.defs.results import planned_keys, selected_stages
+from feed_assets.defs.typed_tokens import hide_token
 from feed_assets.engine.run import Run
 from feed_assets.operations.sources import add_sources
 from feed_assets.sources.connectors import live_reference
@@ -32,6 +33,9 @@ def picked_channels(context: dg.AssetExecutionContext, run: Run) -> Iterator[tup
     for key in planned:
         if own_keys.get(channel_id_of(key)) == key:
             keys[channel_id_of(key)] = key
+            continue
+        if (shown := hide_token(context.instance, key)) != key.strip():
+            refusals.append(f"{shown} has a token, which a partition's name would show. Launch the add_source job")
             continue
         typed.append(key)
         try:

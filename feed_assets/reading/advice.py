@@ -28,6 +28,7 @@ _FIRST_STEPS = {
     FaultKind.BLOCKED: "Wait an hour",
     FaultKind.NOT_FOUND: "Check that the source still exists",
     FaultKind.PARSER_FAILED: "Upgrade yt-dlp if this is YouTube",
+    FaultKind.OUT_OF_BOUNDS: "If you trust the feed, raise the limit under `feeds` in feed.yaml",
     FaultKind.CAP_REACHED: "Raise the cap under `budget` in feed.yaml",
     FaultKind.QUOTA_EXHAUSTED: "Top up the account or wait for its quota",
     FaultKind.BAD_KEY: "Correct the key in .env",

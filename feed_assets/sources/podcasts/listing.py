@@ -16,7 +16,7 @@ from feed_assets.sources.podcasts.erasure import is_forgotten_show
 from feed_assets.sources.podcasts.identity import Entry
 from feed_assets.sources.podcasts.references import is_file
 from feed_assets.sources.podcasts.rows import Rows
-from feed_assets.sources.podcasts.walk import Show, Walk, privacy_of
+from feed_assets.sources.podcasts.walk import Show, Walk
 from feed_assets.sources.podcasts.wholeness import evidence_of_wholeness
 from feed_assets.sources.registry import Source
 from feed_assets.store.session import Session
@@ -75,8 +75,7 @@ class Listing:
         if not self._channel_id and is_forgotten_show(db, keys, [entry.telling_keys for entry in entries]):
             raise SourceFault(FaultKind.FORGOTTEN, "the show was erased with `feed forget`")
         channel_id = self._channel_id or identity.find_show(db, keys, show.header.title, entries) or keys[0]
-        privacy = privacy_of(self._source.ref, show.addresses, show.header.is_blocked)
-        rows = Rows(self._source.ref, channel_id, show.header, privacy)
+        rows = Rows(self._source.ref, channel_id, show.header, show.privacy(self._source.ref))
         listed = {i: entry for i, entry in zip(identity.video_ids(db, channel_id, entries), entries, strict=True) if i}
         before = set(db.column("select video_id from source_videos where source_id = $id", id=self._id))
         is_outdated = _is_outdated(db, channel_id, self._id, entries)

@@ -55,6 +55,11 @@ class Show:
     def episodes(self) -> list[Episode]:
         return [episode for page in self.pages for episode in page.episodes]
 
+    def privacy(self, ref: str) -> Privacy:
+        """A short link may redirect to a private feed, and a saved one says where it came from."""
+        served_at = (self.header.self_url or "") if is_file(ref) else self.first.base
+        return privacy_of(ref, [*self.addresses, served_at], self.header.is_blocked)
+
 
 def privacy_of(ref: str, addresses: list[str], is_blocked: bool = False) -> Privacy:
     """A feed that Apple's directory gives to anyone is public, whatever its address looks like."""

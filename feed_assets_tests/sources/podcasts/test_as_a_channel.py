@@ -101,3 +101,21 @@ def test_a_forgotten_show_stays_away_at_a_new_host(feed, host, show):
 
     for table in ("videos", "channels", "episodes", "feed_states", "raw_observations"):
         assert feed.value(f"select count(*) from {table}") == 0
+
+
+def test_claims_come_from_a_show_that_only_the_settings_name(feed, host, models):
+    said = "The Grain Institute counted 412 rye bakeries in the north."
+    show = host.add("Crumb")
+    show.publish("Baking rye bread", transcripts={"vtt": ("text/vtt", f"WEBVTT\n\n01:01.000 --> 01:09.000\n{said}\n")})
+    claim = {"claim": said, "quote": said, "kind": "quantity", "source": "Grain Institute", "confidence": 0.9}
+    models.replies["ClaimsFound"] = lambda _: {"claims": [claim | {"topics": ["rye"]}]}
+    feed.configure(
+        claims={"channels": [{"channel": show.url, "focus": "baking bread"}]},
+        models={"stages": {"claims": {"base_url": models.base_url, "model": "stand-in"}}},
+    )
+
+    feed("claims", status=None)
+
+    assert feed.column("select claim from assertions") == [said]
+    pages = "".join(path.read_text() for path in (feed.folder / "claims").rglob("*.md"))
+    assert f"{show.address('ep1.mp3')}#t=61" in pages
