@@ -12,6 +12,8 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 from uuid import uuid4
 
+import numpy as np
+
 from feed_assets.core.values import Row
 from feed_assets.store.index_state import FILE_NAME, IndexState, list_files
 from feed_assets.store.keywords import KEYWORDS, searchable
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
 
 TABLE_NAME = "passages"
 MAX_FRAGMENTS = 50
-MAX_VECTOR_SEGMENTS = 16
+MAX_VECTOR_SEGMENTS = 24
+# So many small fragments are joined into one.
+_SMALL_FRAGMENTS = 8
 # Below this, scanning every vector is as fast as an index.
 VECTOR_INDEX_ROWS = 2000
 # A fragment is written again when this much of it has been deleted.
@@ -152,13 +156,14 @@ class LanceIndex:
         )
 
     def _compact(self, table: "Table", deleted_share: float = _DELETED_SHARE) -> None:
-        # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
-        # So now and then that index is dropped, and `maintain` builds it again in one piece.
-        for index in table.list_indices():
-            if index.columns == ["vector"] and table.index_stats(index.name).num_indices >= MAX_VECTOR_SEGMENTS:
-                table.drop_index(index.name)
         # Fragments of this size are left alone, so a small update never rewrites the whole table.
         rows_each = max(4096, 2 ** math.ceil(math.log2(table.count_rows() / 12 + 1)))
+        # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
+        if _vector_segments(table) >= _SMALL_FRAGMENTS:
+            _join_fragments(table, smaller_than=rows_each // 4)
+        # Only once the table has grown by about a third. `maintain` then builds that index again in one piece.
+        if _vector_segments(table) >= MAX_VECTOR_SEGMENTS:
+            table.drop_index(_vector_index(table))
         table.optimize(
             cleanup_older_than=timedelta(0),
             delete_unverified=True,
@@ -216,6 +221,26 @@ def _add_missing_keywords(table: "Table") -> None:
     if KEYWORDS not in table.schema.names:
         texts = table.search().select(["text"]).limit(None).to_arrow()["text"]
         table.add_columns(pa.table({KEYWORDS: _keywords(texts)}))
+
+
+def _vector_index(table: "Table") -> str | None:
+    return next((index.name for index in table.list_indices() if index.columns == ["vector"]), None)
+
+
+def _vector_segments(table: "Table") -> int:
+    name = _vector_index(table)
+    return table.index_stats(name).num_indices if name else 0
+
+
+def _join_fragments(table: "Table", smaller_than: int) -> None:
+    """Updating their rows to the same values moves them to one new fragment, and drops their index segments."""
+    # A row's id is its fragment's number, and then 32 bits for its place there.
+    row_ids = table.search().select([]).with_row_id(True).limit(None).to_arrow()["_rowid"].to_numpy()
+    fragments, sizes = np.unique(row_ids >> 32, return_counts=True)
+    small = fragments[sizes < smaller_than].tolist()
+    if len(small) >= _SMALL_FRAGMENTS:
+        ranges = (f"(_rowid >= {number << 32} and _rowid < {(number + 1) << 32})" for number in small)
+        table.update(" or ".join(ranges), values_sql={"channel_id": "channel_id"})
 
 
 def partition_count(row_count: int) -> int:

@@ -1,7 +1,8 @@
 import numpy as np
 import pyarrow as pa
+import pytest
 
-from feed_assets.store.lance import MAX_FRAGMENTS, LanceIndex
+from feed_assets.store.lance import MAX_FRAGMENTS, MAX_VECTOR_SEGMENTS, LanceIndex
 
 
 def rows(video_id, count, chance):
@@ -31,3 +32,19 @@ def test_500_small_updates_leave_fragments_versions_and_bytes_bounded(tmp_path):
     assert len(table.list_versions()) <= 2
     assert sum(index.state().files.values()) < 2 * first_size
     assert {table.index_stats(found.name).num_unindexed_rows for found in table.list_indices()} == {0}
+
+
+def test_small_updates_never_build_the_vector_index_again(tmp_path, monkeypatch):
+    index, chance = LanceIndex(tmp_path), np.random.default_rng(0)
+    index.reset({})
+    index.replace(["first"], rows("first", 3000, chance))
+    index.maintain()
+    monkeypatch.setattr(type(index.open()), "create_index", lambda *_, **__: pytest.fail("an index was built"))
+
+    for number in range(MAX_VECTOR_SEGMENTS + 2):
+        index.replace([f"video{number}"], rows(f"video{number}", 3, chance))
+        index.maintain()
+
+    assert index.fragment_count() < 10
+    assert index.open().count_rows("video_id = 'video0'") == 3
+    assert index.open().count_rows() == 3000 + 3 * (MAX_VECTOR_SEGMENTS + 2)
