@@ -24,6 +24,7 @@ HISTORY_TABLES = {
     *("listing_checkpoints", "api_quota", "spend", "actor_runs", "purchases", "round_scorecards", "channel_sightings"),
 }
 _VARYING_COLUMNS = {
+    "halting_source_ids",
     "listed_position",
     "run_id",
     "budget_id",
