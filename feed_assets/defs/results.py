@@ -24,6 +24,8 @@ from feed_assets.reading.health import ChannelHealth, Health, channel_health, pr
 from feed_assets.stages.graph import stages
 
 _PROBLEMS_SHOWN = 10
+# An output records the code version too, but Dagster's time for it grows with the square of its partitions.
+_KEYS_AN_OUTPUT = 20
 
 
 def selected_stages(context: dg.AssetExecutionContext) -> list[Stage]:
@@ -92,7 +94,7 @@ class Results:
 
     def _materializations(self, stage: Stage, green: dict[str, Metadata]) -> Iterator[Any]:
         """An output stands for every partition of the run, so anything less is logged one at a time."""
-        if green and green.keys() == self._planned_keys:
+        if 0 < len(green) <= _KEYS_AN_OUTPUT and green.keys() == self._planned_keys:
             yield self._output(stage.name, green)
         else:
             self._logged[stage.name] |= green

@@ -59,6 +59,14 @@ def test_sources_are_previewed_listed_and_removed(feed, youtube, archive, histor
     assert feed.column("select ref from sources where is_active") == []
 
 
+def test_releasing_a_video_starts_its_channels_update(feed, archive, history):
+    feed("run", archive)
+    video_id, channel_id = feed.rows("select video_id, channel_id from videos")[0]
+    assert history.launch("release_video", video=video_id).success
+    assert feed.column("select video_id from releases") == [video_id]
+    assert [request.partition_key for request in history.sense()] == [history.keys[channel_id]]
+
+
 @pytest.mark.parametrize(
     ("job", "config", "sentence"),
     [

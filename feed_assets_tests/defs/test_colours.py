@@ -2,6 +2,7 @@ import logging
 
 import dagster as dg
 import pytest
+from markdown_it import MarkdownIt
 
 from feed_assets.definitions import defs
 from feed_assets_tests.defs.scenes import checks_of, error_of, four_channels, options
@@ -78,6 +79,20 @@ def test_a_refused_listing_turns_a_green_channel_red_from_the_cli_too(feed, yout
         run.status.value
         for run in history.instance.get_runs(dg.RunsFilter(tags={"dagster/partition": history.keys[channel.id]}))
     ] == ["FAILURE", "SUCCESS"]
+
+
+def test_a_file_that_cannot_be_read_fails_the_run_that_met_it(feed, archive, history):
+    history.launch("add_source", ref=str(archive))
+    (archive / "baking" / "broken.en.srt").write_bytes(bytes(range(256)))
+    assert "broken.en.srt" in error_of(history.update())
+
+
+def test_a_title_is_text_in_a_checks_markdown(feed, youtube, history):
+    channel = youtube.add("Crumb", ["``![x](http://127.0.0.1/x)\n\n# Bread", "Rye"])
+    channel.videos[0].refusal = "upcoming"
+    history.launch("add_source", ref="@crumb")
+    shown = MarkdownIt().render(checks_of(history.update())["caption_tracks", "completeness"].description)
+    assert "![x]" in shown and "<img" not in shown and "<h1" not in shown
 
 
 def test_a_bad_setting_fails_the_run_with_its_sentence(feed, archive, history):

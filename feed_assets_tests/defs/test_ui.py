@@ -84,7 +84,7 @@ def test_an_operators_day(feed, youtube, embeddings, without_dagster, without_wa
             page.goto("/assets/words_by_channel?view=lineage&lineageScope=upstream&lineageDepth=2")
             expect(page.get_by_text("raw_observations").first).to_be_visible()
             page.goto("/locations/feed_assets.definitions/schedules/new_uploads")
-            page.get_by_role("checkbox").first.check(force=True)
+            page.get_by_role("checkbox").first.dispatch_event("click")
             until(lambda: _schedule_state(history))
             backfill_id = starts_a_backfill_that_hangs(page, youtube, history)
 
