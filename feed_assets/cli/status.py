@@ -25,8 +25,6 @@ def status(
     """Show how each channel stands, what is wrong and what to do about it, and what has been spent."""
     from feed_assets.cli.status_report import say_status
     from feed_assets.engine.run import publish_changes
-    from feed_assets.reading.status import warehouse_status
-    from feed_assets.reading.status_page import status_page
 
     warehouse, words = warehouse_of(context), list(words or ())
     publish_changes(warehouse.workspace.store)
@@ -36,14 +34,15 @@ def status(
     if len(words) > 1:
         raise FeedError("Give one channel at most, in quotes if its name has spaces. Only --html writes a file")
     channel = words[0] if words else None
-    with warehouse.workspace.store.published() as db:
-        report = warehouse_status(db, warehouse.workspace.settings.budget.month_usd, channel)
-        if html:
-            _write_page(page, status_page(db, report))
+    if html:
+        if page.exists() and page.suffix.lower() not in (".html", ".htm") and not _is_page(page):
+            raise FeedError(f"{page} exists and is not a web page, so it was left as it is")
+        warehouse.export_status_page(page, channel)
+        warn(f"Wrote {page}")
     if as_json:
-        say_json(report)
+        say_json(warehouse.status(channel))
     elif not html:
-        say_status(report, with_stages=bool(channel))
+        say_status(warehouse.status(channel), with_stages=bool(channel))
 
 
 def _is_channel(warehouse: "Warehouse", word: str) -> bool:
@@ -51,15 +50,6 @@ def _is_channel(warehouse: "Warehouse", word: str) -> bool:
 
     with warehouse.workspace.store.published() as db:
         return word.startswith("@") or find_channel(db, word) is not None
-
-
-def _write_page(path: Path, text: str) -> None:
-    from feed_assets.core.files import write_whole
-
-    if path.exists() and path.suffix.lower() not in (".html", ".htm") and not _is_page(path):
-        raise FeedError(f"{path} exists and is not a web page, so it was left as it is")
-    write_whole(path, text)
-    warn(f"Wrote {path}")
 
 
 def _is_page(path: Path) -> bool:

@@ -15,13 +15,15 @@ from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
 from feed_assets.operations.preview import preflight
+from feed_assets.operations.release import release
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry
 from feed_assets.operations.updater import Updater
 from feed_assets.reading.advice import JOBS
-from feed_assets.reading.health import Health, channel_health
+from feed_assets.reading.health import Health, channel_health, problems_across_channels
 from feed_assets.reading.source_list import source_list
 from feed_assets.reading.status import sources_without_channel
+from feed_assets.sources.connectors import bare_ref
 from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.registry import Source, channels_of, registered
 from feed_assets.stages.graph import stages
@@ -88,6 +90,22 @@ def record_verdict(context: dg.OpExecutionContext, config: NewVerdict, warehouse
             context.log.info("It was only previewed, or has been removed. Launch add_source to ingest it")
 
 
+class NewRelease(dg.Config):
+    video: str = Field(description="Its id or link")
+    reason: str = Field("", description="Why, for the record")
+    by: str = Field("", description="Who decides; blank is the user that runs Dagster")
+
+
+@dg.op(description="Put a person's release on record, and start the channel's update.")
+def record_release(context: dg.OpExecutionContext, config: NewRelease, warehouse: WarehouseResource) -> None:
+    with operating(context, warehouse) as run:
+        video_id = bare_ref(config.video, "video")
+        context.log.info("Released %s (%s)", release(run, video_id, config.reason, config.by), video_id)
+        with run.store.transaction() as db:
+            channel_ids = db.column("select channel_id from videos where video_id = $id", id=video_id)
+        _start_update(context, run, channel_ids)
+
+
 class Retry(dg.Config):
     channel: str = Field("", description="Its id, @handle, name or partition. Blank is every one that is in trouble")
 
@@ -152,11 +170,16 @@ def _channels_to_retry(run: Run) -> list[str]:
     with run.store.transaction() as db:
         channels = channel_health(db, channels_of(db, registered(db)), JOBS)
         deferred = set(db.column("select distinct channel_id from work where state = 'deferred'"))
-    return [
+        is_failing_across_channels = bool(problems_across_channels(db, JOBS))
+    due = [
         channel.channel_id
         for channel in channels
         if channel.channel_id in deferred or any(problem.stage != PREFLIGHT.stage for problem in channel.problems())
     ]
+    if is_failing_across_channels and not due:
+        # Any channel's update ends with those stages.
+        return [channel.channel_id for channel in channels[:1]]
+    return due
 
 
 def _start_update(context: dg.OpExecutionContext, run: Run, channel_ids: list[str]) -> None:
@@ -201,6 +224,11 @@ def override_verdict() -> None:
     record_verdict()
 
 
+@dg.job(description="Take a video out of quarantine for good, whatever the lens says.")
+def release_video() -> None:
+    record_release()
+
+
 @dg.job(description="Try again now what failed, in one channel or all.")
 def retry_failures() -> None:
     make_due()
@@ -221,4 +249,13 @@ def remove_source() -> None:
     deactivate_source()
 
 
-ACTIONS = [add_source, preview_cost, override_verdict, retry_failures, list_again, list_sources, remove_source]
+ACTIONS = [
+    add_source,
+    preview_cost,
+    override_verdict,
+    release_video,
+    retry_failures,
+    list_again,
+    list_sources,
+    remove_source,
+]

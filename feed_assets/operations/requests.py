@@ -26,9 +26,10 @@ def waiting_channels(store: Store) -> dict[str, list[str]]:
     Besides the requests, those that never had a run. They wait for a command that is going, which may be on its
     way to them, in a round's order and under its own cap.
     """
+    is_any_run_going = bool(live_run_ids(store))
     with store.transaction() as db:
         requests = db.pairs("select run_id, list(channel_id) from update_requests group by run_id")
-        if live_run_ids(store):
+        if is_any_run_going:
             return requests
         seen = db.column(
             "select channel_id from completeness where stage = 'transcripts' union "

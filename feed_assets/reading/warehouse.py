@@ -185,17 +185,17 @@ class Warehouse:
         with self._published() as db:
             return describe_channel(db, known_channel(db, channel), limit, offset)
 
-    def status(self) -> Row:
-        """How complete each channel is in each stage, and what has been spent."""
+    def status(self, channel: str | None = None) -> Row:
+        """How complete each channel, or this one, is in each stage, and what has been spent."""
         with self._published() as db:
-            return warehouse_status(db, self.workspace.settings.budget.month_usd)
+            return warehouse_status(db, self.workspace.settings.budget.month_usd, channel)
 
     def check_exists(self) -> None:
         with self._published():
             pass
 
-    def export_status_page(self, path: str | Path) -> None:
-        status = self.status()
+    def export_status_page(self, path: str | Path, channel: str | None = None) -> None:
+        status = self.status(channel)
         with self._published() as db:
             write_whole(Path(path), status_page(db, status))
 
