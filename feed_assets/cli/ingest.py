@@ -66,19 +66,20 @@ def preflight(
     """Show each channel's verdict and cost forecast. No transcript is bought, now or by a later bare `feed run`."""
     from feed_assets.cli.reports import conclude, say_total, say_verdict
     from feed_assets.cli.updating import updating
-    from feed_assets.operations.preview import preflight
+    from feed_assets.operations.preview import fetching_seconds, preflight
     from feed_assets.operations.sources import read_arguments
 
     workspace = workspace_of(context)
     given, scopes = read_arguments(sources, expect, given_filters(context))
     with updating(workspace) as updater:
         verdicts, failures = preflight(updater, given + [source for scope in scopes for source in scope.sources])
+        fetching_s = fetching_seconds(updater.run, verdicts)
     if as_json:
         say_json(verdicts)
     else:
         for verdict in verdicts:
             say_verdict(verdict)
-        say_total(verdicts)
+        say_total(verdicts, fetching_s)
     conclude(failures)
 
 

@@ -65,11 +65,13 @@ def say_verdict(verdict: Row) -> None:
         say(f"  To approve it: feed override {verdict['channel_id']} GO --reason '...'")
 
 
-def say_total(verdicts: list[Row]) -> None:
+def say_total(verdicts: list[Row], fetching_s: float) -> None:
     cleared = [verdict for verdict in verdicts if verdict["verdict"] == "GO"]
     undecided = [verdict for verdict in verdicts if verdict["verdict"] == "REVIEW"]
     if len(verdicts) > 1:
         say(f"Total for the {len(cleared)} of {len(verdicts)} with a GO: {_cost_of(cleared)}")
+    if len(verdicts) > 1 and fetching_s:
+        say(f"Time for those: about {duration(fetching_s)} to fetch")
     if len(verdicts) > 1 and undecided:
         say(f"Total with the {len(undecided)} to review as well: {_cost_of(cleared + undecided)}")
 

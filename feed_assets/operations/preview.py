@@ -11,7 +11,7 @@ from feed_assets.engine.stage import Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.updater import Updater
 from feed_assets.sources.registry import Source, as_if_run, channels_of, drop_missing, register, registered
-from feed_assets.sources.youtube.backlog import expected_seconds
+from feed_assets.sources.youtube.backlog import seconds_for, visits_left
 from feed_assets.stages.gate.decision import decide, verdict_columns
 from feed_assets.stages.gate.forecast import forecast, forecast_columns
 from feed_assets.stages.graph import stages
@@ -39,6 +39,11 @@ def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], l
     with run.store.transaction() as db:
         drop_missing(db, previewed)
     return verdicts, failures
+
+
+def fetching_seconds(run: Run, verdicts: Sequence[Row]) -> float:
+    """For all that have a GO. They share one allowance, so it can be far more than the sum of their own times."""
+    return seconds_for(run.workspace, sum(verdict["visit_count"] for verdict in verdicts if verdict["verdict"] == "GO"))
 
 
 def _to_list(previewed: Source, active: Source | None) -> Source:
@@ -86,5 +91,6 @@ def _verdict_on(run: Run, previewed: Sequence[Source], channel_id: str) -> Row:
 def _outlook(run: Run, db: Session, channel_id: str) -> Row:
     """The money and the time."""
     costs = forecast(run.workspace, stages().values(), channel_id) if channel_id else {}
-    fetching = {"fetching_s": round(expected_seconds(run.workspace, [channel_id]))}
+    visit_count = visits_left(run.workspace, [channel_id])
+    fetching = {"visit_count": visit_count, "fetching_s": round(seconds_for(run.workspace, visit_count))}
     return forecast_columns(costs) | fetching | outlook(db, run.settings, channel_id).columns()

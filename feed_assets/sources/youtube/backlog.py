@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 
+from feed_assets.core.settings import Settings
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.youtube.data_api import has_key
 from feed_assets.sources.youtube.pace import Allowance
@@ -13,9 +14,10 @@ _REQUESTS_A_VISIT = 2
 
 
 def expected_seconds(workspace: Workspace, channel_ids: Collection[str]) -> float:
-    settings = workspace.settings
-    visits_for_details = settings.youtube.enrich and not has_key()
-    visits_for_captions = settings.transcripts.caption_providers[:1] == ["yt-dlp"]
+    return seconds_for(workspace, visits_left(workspace, channel_ids))
+
+
+def visits_left(workspace: Workspace, channel_ids: Collection[str]) -> int:
     with workspace.store.transaction() as db:
         count = db.value(
             f"""
@@ -24,8 +26,16 @@ def expected_seconds(workspace: Workspace, channel_ids: Collection[str]) -> floa
                 and (($details and needs_details and not is_imported) or ($captions and needs_captions))
             """,
             platform=PLATFORM,
-            details=visits_for_details,
-            captions=visits_for_captions,
+            details=workspace.settings.youtube.enrich and not has_key(),
+            captions=visits_bring_captions(workspace.settings),
         )
-    requests_each = _REQUESTS_A_VISIT + 1 if visits_for_captions else _REQUESTS_A_VISIT
-    return Allowance(workspace).expected_seconds(count, requests_each)
+    return int(count)
+
+
+def seconds_for(workspace: Workspace, visit_count: int) -> float:
+    requests_each = _REQUESTS_A_VISIT + 1 if visits_bring_captions(workspace.settings) else _REQUESTS_A_VISIT
+    return Allowance(workspace).expected_seconds(visit_count, requests_each)
+
+
+def visits_bring_captions(settings: Settings) -> bool:
+    return settings.transcripts.caption_providers[:1] == ["yt-dlp"]

@@ -13,6 +13,7 @@ from feed_assets.sources import retries
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
+from feed_assets.sources.youtube.backlog import visits_bring_captions
 from feed_assets.sources.youtube.pace import Allowance
 from feed_assets.sources.youtube.streak import Streak
 from feed_assets.sources.youtube.videos import VideoPage, fetch_captions, open_page
@@ -77,8 +78,7 @@ class Visits:
         return min(settings.concurrency, math.ceil(2 * settings.requests_per_second) or settings.concurrency)
 
     def _visit_for_details(self, item: Item) -> Outcome:
-        is_first_provider = self._run.settings.transcripts.caption_providers[:1] == ["yt-dlp"]
-        takes_captions = is_first_provider and item.row["needs_captions"]
+        takes_captions = visits_bring_captions(self._run.settings) and item.row["needs_captions"]
         try:
             page = open_page(self._run, item.item_id)
         except SourceFault as fault:

@@ -91,6 +91,9 @@ def test_preflight_gives_the_time_that_is_left(feed, youtube, embeddings, withou
     assert "Time: about 2 h 0 min" in feed("preflight", "@crumb").out
     assert feed("preflight", "@crumb", "--top-n", 10, "--json").json[0]["fetching_s"] == 30
 
+    youtube.add("Crust", titles(10))
+    assert "Time for those: about 1 h 1 min" in feed("preflight", "@crumb", "@crust", "--top-n", 10).out
+
     feed("run", "@crumb", "--top-n", 6)
     clock.sleep(3600)
 
