@@ -11,6 +11,7 @@ PARTS = (
     "recall",
     "corpus",
     "live",
+    "pace",
     "quality",
     "names",
     "adverts",
