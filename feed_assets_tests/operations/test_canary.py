@@ -109,3 +109,10 @@ def test_it_never_waits_for_the_allowance(feed, youtube, channel, without_dagste
 
     assert canary(feed, status=0)["YouTube: a video's page gives its date and captions"][0] == "untested"
     assert len(youtube.asked("player")) == 1
+
+
+def test_a_warehouse_of_podcasts_tries_their_host_and_not_youtube(feed, youtube, host, without_dagster):
+    feed("run", host.add("Field Notes", ["Bees", "Tides"]).url)
+
+    assert canary(feed, status=0)["Podcasts: 127.0.0.1 serves a feed"] == ("ok", "2 episodes of Field Notes")
+    assert youtube.requests == []

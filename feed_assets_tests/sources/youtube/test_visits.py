@@ -1,9 +1,12 @@
 """Visits to videos' pages. What YouTube refused or garbled is never stored as a finding."""
 
 import os
+from importlib.resources import files
 
 import pytest
 
+from feed_assets.engine.run import running
+from feed_assets.engine.workspace import Workspace
 from feed_assets_tests.faults.injection import failing
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.stand_ins.youtube_data_api import WRONG_KEY
@@ -38,6 +41,20 @@ def test_a_refused_player_is_a_block_though_the_watch_page_loads(feed, youtube):
     assert feed.status("caption_tracks")[0] == "blocked"
     feed("run")
     assert feed.column("select state from transcript_coverage order by video_id") == ["done", "captionless"]
+
+
+def test_the_upgrade_looks_again_at_what_version_1_called_captionless(feed, youtube):
+    (video,) = youtube.add("Crumb", titles(1)).videos
+    captions, video.captions = video.captions, {}
+    feed("run", "@crumb")
+    video.captions = captions
+    migration = files("feed_assets.store") / "migrations" / "2_recheck_captionless.sql"
+    with running(Workspace(feed.root)) as run, run.store.transaction() as db:
+        db.execute(migration.read_text())
+
+    feed("run")
+
+    assert feed.column("select video_id from transcripts") == [video.id]
 
 
 def test_apify_gets_what_youtube_refused(feed, youtube, apify):
