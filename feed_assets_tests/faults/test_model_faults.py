@@ -3,6 +3,7 @@
 import pytest
 
 from feed_assets_tests.faults.matrix import RequestKind, cases
+from feed_assets_tests.stand_ins.models import api_error
 
 RUN = ("run", "@warm", "--expect", "heat pumps and home heating")
 
@@ -77,3 +78,15 @@ def test_a_killed_submission_is_not_sent_again_unasked(feed, matrix, show, queue
 
     assert "the queue may have it" in feed("submit", status=1).err
     assert len(queue.proposals) == 1
+
+
+def test_an_episode_that_the_model_rejected_is_tried_again_on_request(feed, matrix, show, provider):
+    matrix.prepare(RUN)
+    healthy = provider.replies["ClaimsFound"]
+    provider.replies["ClaimsFound"] = lambda data: api_error(400, "no") if "10" in data["transcript"] else healthy(data)
+    feed("claims", status=1)
+    provider.replies["ClaimsFound"] = healthy
+
+    episodes = feed("claims", "--retry", "--json").json["episodes"]
+
+    assert [episode["status"] for episode in episodes] == ["processed"] * 3

@@ -6,8 +6,12 @@ import signal
 import pytest
 
 from feed_assets.core.values import now
+from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.youtube.actor_languages import languages_to_ask
 from feed_assets.sources.youtube.bought import may_buy
+from feed_assets.store.schema import MIGRATIONS
+from feed_assets.store.tables.live import PURCHASES
+from feed_assets.store.tables.progress import WORK
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.stand_ins.server import Reply
 
@@ -131,3 +135,16 @@ def test_the_token_may_have_either_name(feed, apify, channel):
 def test_a_video_with_no_row_is_not_sent_again_until_its_bill_is_final():
     purchase = {"result": "missing", "detail": None, "intended_at": now()}
     assert [may_buy([purchase | {"state": state}]) for state in ("collected", "settled")] == [False, True]
+
+
+def test_what_version_1_took_for_captionless_in_one_language_is_asked_for_again(feed):
+    codes = {"german": "TranscriptNotFound None in en", "silent": "TranscriptsDisabled"}
+    with Workspace(feed.root).store.transaction() as db:
+        for video_id, code in codes.items():
+            db.insert(PURCHASES, [{"video_id": video_id, "result": "captionless", "detail": code}])
+            db.insert(WORK, [{"video_id": video_id, "stage": "caption_tracks", "state": "captionless"}])
+
+        db.execute((MIGRATIONS / "2_apify_languages.sql").read_text())
+
+        assert db.column("select video_id from work") == ["silent"]
+        assert db.pairs("select video_id, result from purchases") == {"german": "error", "silent": "captionless"}

@@ -39,11 +39,13 @@ def test_a_paid_model_cannot_refuse_a_channel_that_it_was_paid_to_read(feed, you
     assert len(paid_model.requests) == 1
 
 
-def test_a_previewed_or_removed_source_buys_no_shorts_with_its_channel(feed, youtube, apify, embeddings):
+def test_a_previewed_source_buys_no_shorts_with_its_channel(feed, youtube, apify, embeddings):
     feed.configure(transcripts={"providers": ["yt-dlp"]}, youtube={"enrich": False})
     channel = youtube.add("Crumb", BREAD_TITLES)
-    feed("preflight", "@crumb", "--expect", BAKING, "--shorts", 3)
+    for video in channel.videos:
+        video.tab = "shorts"
+    feed("preflight", "@crumb", "--expect", BAKING, "--shorts", 6)
 
-    feed("run", "--video", channel.videos[0].id, "--expect", "feeding a sourdough starter", status=None)
+    feed("run", "--video", channel.videos[0].id, "--expect", BAKING)
 
-    assert apify.requests == []
+    assert (apify.requests, feed.value("select count(*) from transcripts")) == ([], 1)
