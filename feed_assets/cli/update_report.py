@@ -27,5 +27,8 @@ def report_update(result: UpdateResult, as_json: bool) -> None:
 def _say_scorecard(card: Row) -> None:
     say(card["summary"])
     if hits := card["sanity_hits"]:
-        rows = [["yes" if hit["has_its_words"] else "no", hit["title"], hit["text"]] for hit in hits]
+        rows = [
+            ["yes" if hit["has_its_words"] else "no", hit["title"], hit["text"] or "(its title and description)"]
+            for hit in hits
+        ]
         say_table(["has its words", "video", "passage"], rows, width=60)

@@ -54,7 +54,8 @@ class RoundScorecards(Stage):
             card |= {"sanity_hit_count": len(hits), "sanity_match_count": sum(hit["has_its_words"] for hit in hits)}
             card["sanity_query"] = item.row["sanity_query"] or "one of its titles"
             card["fragment_count"] = LanceIndex(run.workspace.root).fragment_count()
-            yield Outcome(item, {ROUND_SCORECARDS: [card | {"summary": _SUMMARY.format(**card)}]})
+            summary = _SUMMARY.format(**card | {"name": card["name"].removeprefix("round ")})
+            yield Outcome(item, {ROUND_SCORECARDS: [card | {"summary": summary}]})
 
 
 def _counts(run: Run, round_row: Row) -> Row:
@@ -65,7 +66,10 @@ def _counts(run: Run, round_row: Row) -> Row:
             cleared as (
                 from scoped semi join cleared_channels using (channel_id)
                 where source_id in (select source_id from sources where is_active)
-            )
+            ),
+            paid as (from spend semi join scoped using (channel_id) where reserved_at >= $started_at),
+            -- A channel may have been kept out only after some of it was bought.
+            let_in as (select channel_id from cleared union select channel_id from paid)
             select
                 $scoped_count::int as scoped_count,
                 $scoped_count - (select count(distinct source_id) from cleared) as gated_count,
@@ -74,10 +78,9 @@ def _counts(run: Run, round_row: Row) -> Row:
                 count(*) filter (state = 'done') as landed_count,
                 count(*) filter (state in ('captionless', 'blank')) as captionless_count,
                 count(*) filter (video_id in (select video_id from quarantine)) as quarantined_count,
-                (select {SPENT_USD} from spend semi join scoped using (channel_id)
-                    where reserved_at >= $started_at) as spent_usd,
+                (select {SPENT_USD} from paid) as spent_usd,
                 (select coalesce(sum(usd), 0) from (
-                    select max(forecast_usd) as usd from preflight_verdicts semi join cleared using (channel_id)
+                    select max(forecast_usd) as usd from preflight_verdicts semi join let_in using (channel_id)
                     where decided_at >= $started_at or decided_at in (select decided_at from current_verdicts)
                     group by channel_id
                 )) as forecast_usd,
