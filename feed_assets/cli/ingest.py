@@ -123,7 +123,8 @@ def remove(
     """Stop refreshing a source. Its data stays; `feed forget` erases data."""
     from feed_assets.cli.updating import updating
     from feed_assets.operations.sources import remove_source
+    from feed_assets.sources.connectors import shown_ref
 
     with updating(workspace_of(context)) as updater:
         remove_source(updater.run, source)
-    say(f"{source} will no longer be refreshed.")
+    say(f"{shown_ref(source)} will no longer be refreshed.")

@@ -2,6 +2,7 @@
 reads those."""
 
 import re
+import unicodedata
 import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -243,8 +244,12 @@ def _is_yes(given: str | None) -> bool:
 
 def _prose(html: str | None) -> str | None:
     text = unescape(_MARKUP.sub(lambda tag: "\n" if (tag[2] or "").lower() in _BLOCKS else "", html or ""))
-    return "\n".join(filter(None, (" ".join(line.split()) for line in text.splitlines()))) or None
+    return "\n".join(filter(None, map(_tidy, text.splitlines()))) or None
 
 
 def _line(text: str | None) -> str | None:
-    return " ".join(unescape(text or "").split()) or None
+    return _tidy(unescape(text or "")) or None
+
+
+def _tidy(line: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", line).split())

@@ -159,7 +159,7 @@ class Listing:
         if top_n := self._source.policy.top_n:
             why += f"; a feed gives no views, so the top {top_n} are the newest"
             ending["is_true_top_n"] = False
-        return ending | {"reason": f"{count} episodes; {why}"}
+        return ending | {"reason": f"{count} {'episode' if count == 1 else 'episodes'}; {why}"}
 
 
 def _is_outdated(db: Session, channel_id: str, source_id: str, entries: Sequence[Entry]) -> bool:

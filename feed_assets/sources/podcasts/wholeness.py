@@ -26,8 +26,11 @@ def _is_numbered_from_one(episodes: Sequence[Episode]) -> bool:
     if not has_first or not numbers:
         return False
     seasons = {season for season, _ in numbers}
+    # A number that follows no other is a slip or a joke, unless it is the latest.
+    latest = next(filter(None, map(_number, reversed(dated))), 0)
+    highest = max([latest, *(number for season, number in numbers if (season, number - 1) in numbers)])
     # An episode may have lost its number, but there must be one for each that is skipped.
-    return len(episodes) >= max(number for _, number in numbers) and len(seasons) == max(seasons)
+    return len(episodes) >= highest and len(seasons) == max(seasons)
 
 
 def _number(episode: Episode) -> int | None:

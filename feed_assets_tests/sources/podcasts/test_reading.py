@@ -12,6 +12,7 @@ from feed_assets.sources.podcasts.document import read_page
 from feed_assets.sources.podcasts.identity import distinct_entries, match
 from feed_assets.sources.podcasts.references import feed_address
 from feed_assets.sources.podcasts.tokens import Privacy
+from feed_assets.sources.podcasts.wholeness import evidence_of_wholeness
 
 BASE = "https://h.example/show/feed.xml"
 NOON = "Mon, 06 Jan 2025 12:00:00 GMT"
@@ -144,3 +145,14 @@ def test_a_damaged_feed_is_read_or_refused(start, length, junk):
     with suppress(FeedError):
         assert len(distinct_entries(read_page(text, BASE).episodes)) <= 2
     assert "k7Qx92mZp4Lw" not in Privacy([f"{BASE}?key=k7Qx92mZp4Lw"]).text(f"{junk}k7Qx92mZp4Lw{text}")
+
+
+@pytest.mark.parametrize(
+    ("oldest_first", "is_whole"),
+    [([None, 1, 2, 3], True), ([1, 1000, 2, 3], True), ([2, 3], False), ([1, 98, 99], False), ([1, 99], False)],
+)
+def test_whether_the_numbers_show_that_a_feed_is_whole(oldest_first, is_whole):
+    titles = [f"Episode {number}: Rye" if number else "A trailer" for number in oldest_first]
+    page = read_page(rss(*(item(title, date=f"2025-01-1{day}") for day, title in enumerate(titles))), BASE)
+
+    assert bool(evidence_of_wholeness([page], page.episodes)) == is_whole
