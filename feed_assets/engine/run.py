@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from uuid import uuid4
 
+from feed_assets.core.log import log
 from feed_assets.core.settings import Settings
 from feed_assets.engine.last_settings import record_settings
 from feed_assets.engine.workspace import Workspace
@@ -18,6 +19,7 @@ T = TypeVar("T")
 # While other runs go on, a copy for analysts is skipped if copying would take more than this share of the time.
 PUBLISHING_SHARE = 0.05
 _COPIED_BYTES_A_SECOND = 300e6
+_LOOK_EVERY_S = 0.1
 
 
 @dataclass
@@ -78,7 +80,7 @@ def running(
     record_settings(workspace.root, workspace.config)
     try:
         with ExitStack() as locks:
-            with store.lock("runs"):
+            with store.lock("new-runs"), store.lock("runs"):
                 locks.enter_context(store.lock(f"run-{run_id}"))
             for channel_id in sorted(channel_ids or ()):
                 locks.enter_context(store.lock(f"channel-{channel_id}"))
@@ -86,6 +88,22 @@ def running(
     finally:
         live_run_ids(store)  # Sweeps this run's lock away.
         publish_changes(store)
+
+
+@contextmanager
+def without_runs(store: Store) -> Iterator[None]:
+    """No run goes on or starts meanwhile, as it might store again what it had read before."""
+    has_said_so = False
+    while True:
+        # Not the `runs` lock: a run that is ending takes that inside a transaction, which ours would wait for.
+        with store.lock("new-runs"):
+            if not live_run_ids(store):
+                yield
+                return
+        if not has_said_so:
+            log.info("Waiting for the runs that are going to end. Ctrl-C leaves everything as it is.")
+            has_said_so = True
+        time.sleep(_LOOK_EVERY_S)
 
 
 def live_run_ids(store: Store) -> list[str]:

@@ -72,7 +72,7 @@ def observe(
     db.insert_new(CHANNEL_OBSERVATIONS, profiles)
     db.upsert(CAPTION_TRACKS, tracks)
     merge_videos(db, {row["video_id"] for row in videos})
-    _merge_channels(db, {row["channel_id"] for row in videos + profiles})
+    merge_channels(db, {row["channel_id"] for row in videos + profiles})
     return kept
 
 
@@ -103,7 +103,7 @@ def merge_videos(db: Session, video_ids: Collection[str]) -> None:
     )
 
 
-def _merge_channels(db: Session, channel_ids: Collection[str]) -> None:
+def merge_channels(db: Session, channel_ids: Collection[str]) -> None:
     if not channel_ids:
         return
     listed = one_of("channel_id", channel_ids)

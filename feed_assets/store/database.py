@@ -9,7 +9,7 @@ import shutil
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from urllib.parse import quote
@@ -40,11 +40,18 @@ def is_held(lock: FileLock) -> bool:
         return True
 
 
+def log_of(database: Path) -> Path:
+    """DuckDB's write-ahead log."""
+    return database.with_name(f"{database.name}.wal")
+
+
 class Store:
     def __init__(self, root: Path) -> None:
         self.private = root / "private"
         self.path = self.private / "pipeline.duckdb"
         self.published_path = root / "feed.duckdb"
+        # Where `feed restore` prepares a database.
+        self.restoring = self.private / "restoring"
         self._unpublished = self.private / "unpublished"
         self._threads = threading.RLock()
         self._writer = self.lock("writer")
@@ -96,6 +103,30 @@ class Store:
             finally:
                 self.close()
 
+    @contextmanager
+    def files_at_rest(self) -> Iterator[None]:
+        """Nobody opens the private file or publishes meanwhile. Nor is it opened here, so it may be damaged or old."""
+        with self._threads:
+            self.close()
+            self._become_writer()
+            try:
+                yield
+            finally:
+                self._writer.release()
+
+    def databases(self) -> list[Path]:
+        """The private file and then the analysts' copy, where they exist."""
+        return [path for path in (self.path, self.published_path) if path.exists()]
+
+    def replace_database(self, successor: Path) -> None:
+        """Inside `files_at_rest`. A crash leaves either database whole."""
+        if self.path.exists() and log_of(self.path).exists():
+            with suppress(duckdb.Error):
+                duckdb.connect(self.path, config={**CONNECTION_CONFIG}).close()  # Moves the log into the file.
+        log_of(self.path).unlink(missing_ok=True)
+        self.note_change()
+        successor.replace(self.path)
+
     def close(self) -> None:
         with self._threads:
             session, self._session = self._session, None
@@ -105,10 +136,13 @@ class Store:
                 finally:
                     self._writer.release()
 
-    def _open(self) -> Session:
+    def _become_writer(self) -> None:
         # Whoever waits holds the queue lock, which tells the writer to let go.
         with self._queue:
             self._writer.acquire()
+
+    def _open(self) -> Session:
+        self._become_writer()
         try:
             self._session = db = Session(self._connect(), self.note_change)
         except BaseException:
@@ -170,7 +204,7 @@ class Store:
                 draft.unlink(missing_ok=True)
                 shutil.copyfile(self.path, draft)
                 draft.chmod(0o444)  # So that nobody stores work in it and loses that at the next run.
-                self.published_path.with_suffix(".duckdb.wal").unlink(missing_ok=True)
+                log_of(self.published_path).unlink(missing_ok=True)
                 draft.replace(self.published_path)
             finally:
                 draft.unlink(missing_ok=True)

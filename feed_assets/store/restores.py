@@ -37,5 +37,5 @@ def require_not_behind(db: Session, private_path: Path, published_path: Path, ha
         raise FeedError(
             f"{private_path} is older than {published_path}, and lacks {lacks}. Was only part of a backup restored? "
             f"Nothing is spent or changed until you choose. To go on from the newer file, delete {private_path}. "
-            f"To go back to the older one, and buy again what it lacks, delete {published_path}"
+            "To go back to the backup and keep what was paid for since, run `feed restore BACKUP`"
         )

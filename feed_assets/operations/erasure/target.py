@@ -11,6 +11,18 @@ from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.records import LOCAL_PREFIX
 from feed_assets.store.session import Session, one_of
 
+# A restore keeps what was paid for, even where the backup doesn't know the video.
+_PAID_BUT_UNKNOWN = """
+    select distinct video_id, channel_id from (
+        select video_id, channel_id from purchases
+        union all select video_id, channel_id from speech_pieces
+        union all select video_id, channel_id from speech_tracks
+        union all select unnest(video_ids), channel_id from model_replies
+    )
+    anti join videos using (video_id)
+    where video_id is not null and video_id not in (select other_id from video_aliases)
+"""
+
 
 @dataclass(frozen=True)
 class Target:
@@ -37,14 +49,25 @@ def find_target(db: Session, text: str) -> Target:
     if titles:
         video_id = given_id if given_id in titles else min(titles)
         return _target(db, Mark.VIDEO, video_id, titles[video_id] or video_id, [video_id])
-    if channel_id := find_channel(db, text):
-        name = db.value("select name from channels where channel_id = $id", id=channel_id)
+    unknown = db.pairs(_PAID_BUT_UNKNOWN)
+    if given_id in unknown:
+        return _target(db, Mark.VIDEO, given_id, given_id, [given_id])
+    if channel_id := find_channel(db, text) or (text if text in unknown.values() else None):
+        name = db.value("select name from channels where channel_id = $id", id=channel_id) or channel_id
         video_ids = db.column("select video_id from videos where channel_id = $id", id=channel_id)
+        video_ids += [video_id for video_id in unknown if unknown[video_id] == channel_id]
         return _target(db, Mark.CHANNEL, channel_id, name, video_ids)
     # Erasing again finishes an erasure that was interrupted.
     if kind := db.value("select kind from forgotten where forgotten_id = $id", id=given_id):
         return _target(db, Mark(kind), given_id, given_id, [given_id] if kind == Mark.VIDEO else [])
     raise FeedError(f"The warehouse has no channel or video {text!r}")
+
+
+def stored_ids(db: Session) -> set[str]:
+    """Of every video and channel that there is anything to erase of."""
+    unknown = db.pairs(_PAID_BUT_UNKNOWN)
+    known = db.column("select video_id from videos union select channel_id from channels")
+    return {*known, *unknown, *unknown.values()}
 
 
 def _target(db: Session, kind: Mark, target_id: str, name: str, current_ids: list[str]) -> Target:

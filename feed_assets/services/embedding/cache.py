@@ -17,7 +17,7 @@ _WAIT_S = 600
 
 class VectorCache:
     def __init__(self, private: Path) -> None:
-        self._path = private / "vectors.sqlite"
+        self.path = private / "vectors.sqlite"
 
     @staticmethod
     def key(model: str, text: str) -> int:
@@ -46,9 +46,33 @@ class VectorCache:
                 "delete from vectors where video_id in (select value from json_each(?))", (json.dumps(list(video_ids)),)
             )
 
+    def absorb(self, other: "VectorCache", except_video_ids: Collection[str] = ()) -> None:
+        """Take the vectors that only the other has. It is only read, and may be in use."""
+        if not other.path.exists():
+            return
+        with self._connection() as connection:
+            connection.execute("attach ? as other", (str(other.path),))
+            if connection.execute("select 1 from other.sqlite_master where name = 'vectors'").fetchone():
+                connection.execute(
+                    "insert or ignore into vectors select key, video_id, vector from other.vectors "
+                    "where coalesce(video_id, '') not in (select value from json_each(?))",
+                    (json.dumps(list(except_video_ids)),),
+                )
+
+    def is_damaged(self) -> bool:
+        if not self.path.exists():
+            return False
+        try:
+            with closing(sqlite3.connect(self.path, timeout=_WAIT_S)) as connection:
+                return bool(connection.execute("pragma quick_check").fetchall() != [("ok",)])
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorcode not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
+                raise
+            return True
+
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        with closing(sqlite3.connect(self._path, timeout=_WAIT_S)) as connection, connection:
+        with closing(sqlite3.connect(self.path, timeout=_WAIT_S)) as connection, connection:
             connection.execute(
                 "create table if not exists vectors (key integer not null unique, video_id text, vector blob)"
             )
