@@ -16,7 +16,7 @@ endif
 	@echo "To search and read it in a browser, run: $(BIN)/feed web"
 
 test: $(READY)
-	$(BIN)/pytest -n auto
+	$(BIN)/pytest -n auto -ra
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -11,7 +11,11 @@ from playwright.sync_api import expect, sync_playwright
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 SCREENSHOTS = os.environ.get("FEED_SCREENSHOTS", ".")
-needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="Chromium isn't installed")
+needs_chromium = pytest.mark.skipif(
+    not CHROMIUM,
+    reason="This browser test did NOT run: no `chromium` or `google-chrome` is on the PATH. "
+    "Install one, as with `sudo apt-get install chromium`, and run `make test` again",
+)
 
 
 @contextmanager
