@@ -1,7 +1,6 @@
 """`feed backup` and `feed restore`."""
 
 from dataclasses import asdict
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -9,19 +8,20 @@ import typer
 
 from feed_assets.cli.app import AsJson, InWarehouse, app, workspace_of
 from feed_assets.cli.output import say, say_json, warn
-from feed_assets.core.files import MEGABYTE
 
 
 @app.command(cls=InWarehouse)
 def backup(
     context: typer.Context,
-    folder: Annotated[Path | None, typer.Argument(help="A new folder. Default: ./feed-backup-DATE-TIME.")] = None,
+    folder: Annotated[Path | None, typer.Argument(help="A new folder. Default: ./feed-backup-DATE-TIME (UTC).")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Copy the warehouse's data into a folder. Runs and the UI may go on meanwhile."""
+    from feed_assets.core.files import MEGABYTE
+    from feed_assets.core.values import now
     from feed_assets.operations.backups.backup import back_up
 
-    folder = (folder or Path(f"feed-backup-{datetime.now():%Y-%m-%d-%H%M%S}")).expanduser().resolve()
+    folder = (folder or Path(f"feed-backup-{now():%Y-%m-%d-%H%M%S}")).expanduser().resolve()
     back_up(workspace_of(context).store, folder)
     size = sum(path.stat().st_size for path in folder.iterdir())
     if as_json:

@@ -44,6 +44,8 @@ def _explained(error: Exception) -> str:
         return str(error)
     if is_disk_full(error):
         return "The disk is full, or can't be written. Nothing committed is lost: free some space and run it again"
+    if "Corrupt database file" in str(error):
+        return "A database file of the warehouse is damaged. `feed restore BACKUP` goes back to a backup"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"
     return f"{type(error).__name__}: {error}\nTry `feed doctor`, or set FEED_DEBUG=1 to see the traceback"

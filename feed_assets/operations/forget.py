@@ -1,15 +1,12 @@
 """Erase a channel or a video from every file in the warehouse."""
 
-import time
-from collections.abc import Iterator
+import shutil
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from pathlib import Path
 
-from feed_assets.core.log import log
 from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
-from feed_assets.engine.run import Run, publish_changes
+from feed_assets.engine.run import Run, publish_changes, without_runs
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.erasure.loose_files import erase_from_loose_files, written_pages
 from feed_assets.operations.erasure.marks import hide_file_names, leave_marks
@@ -21,11 +18,8 @@ from feed_assets.services.embedding.cache import VectorCache
 from feed_assets.services.speech import downloads
 from feed_assets.stages.graph import stages
 from feed_assets.store import schema
-from feed_assets.store.database import Store, is_held
 from feed_assets.store.lance import LanceIndex, import_lancedb
 from feed_assets.store.session import Session
-
-_LOOK_EVERY_S = 0.1
 
 
 def preview(workspace: Workspace, text: str) -> tuple[Target, dict[str, int]]:
@@ -48,7 +42,7 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
     DuckDB says what to erase, so its rows go only when the rest has gone, or will go by itself in the next run.
     """
     store, indexes = workspace.store, LanceIndex(workspace.root).with_successor()
-    with _alone(store), store.lock("index"), ThreadPoolExecutor(2) as beside:
+    with without_runs(store), store.lock("index"), ThreadPoolExecutor(2) as beside:
         beside.submit(import_lancedb)
         with store.transaction() as db:
             target = find_target(db, target_id)
@@ -61,8 +55,7 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
         purges = [beside.submit(index.maintain) for index in indexes]
         left = others.result()
         with store.transaction() as db:
-            _erase_rows(db, target, mentions)
-            _recount(db, workspace, target.kept_channel_ids)
+            erase_rows(db, workspace, target, mentions)
         store.rewrite()
         store.publish()
         for purge in purges:
@@ -70,33 +63,20 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
     return left
 
 
-@contextmanager
-def _alone(store: Store) -> Iterator[None]:
-    """No run goes on or starts meanwhile, as it might store again what it had read before."""
-    has_said_so = False
-    while True:
-        with store.lock("runs"):
-            if not any(is_held(store.lock(path.stem)) for path in (store.private / "locks").glob("run-*.lock")):
-                yield
-                return
-        if not has_said_so:
-            log.info("Waiting for the runs that are going to end. Ctrl-C leaves everything as it is.")
-            has_said_so = True
-        time.sleep(_LOOK_EVERY_S)
-
-
 def _erase_outside_index(workspace: Workspace, target: Target, mentions: Mentions) -> list[Path]:
     VectorCache(workspace.store.private).erase(target.video_ids)
+    shutil.rmtree(workspace.store.restoring, ignore_errors=True)  # A killed restore leaves this.
     downloads.erase(workspace.store, target.video_ids)
     erase_from_run_history(workspace.root / "dagster", target.erased_channel_ids, mentions)
     return erase_from_loose_files(workspace.root, target.paths, mentions)
 
 
-def _erase_rows(db: Session, target: Target, mentions: Mentions) -> None:
+def erase_rows(db: Session, workspace: Workspace, target: Target, mentions: Mentions) -> None:
     source_ids = sources_to_erase(db, target, mentions)
     leave_marks(db, target, mentions)
     hide_file_names(db, target, mentions, source_ids)
     delete_rows(db, target, source_ids, mentions)
+    _recount(db, workspace, target.kept_channel_ids)
 
 
 def _recount(db: Session, workspace: Workspace, channel_ids: list[str]) -> None:

@@ -11,8 +11,6 @@ from feed_assets.store import schema
 from feed_assets.store.database import CONNECTION_CONFIG, log_of
 from feed_assets.store.session import Session
 
-_SIGNS_OF_DAMAGE = (duckdb.IOException, duckdb.SerializationException, duckdb.InternalException, duckdb.FatalException)
-
 
 class Unreadable(Exception):
     """The file is damaged, or isn't a warehouse's database."""
@@ -36,7 +34,7 @@ def check_copy(copy: Path, table_names: Iterable[str] | None = None) -> None:
             present = {table.name for table in schema.tables()} & set(db.column("select table_name from duckdb_tables"))
             for name in present.intersection(table_names or present):
                 db.rows(f"select bit_xor(hash(columns(*))) from {name}")
-    except _SIGNS_OF_DAMAGE as error:
-        if is_disk_full(error):
+    except duckdb.Error as error:
+        if is_disk_full(error) or isinstance(error, duckdb.OutOfMemoryException):
             raise
         raise Unreadable("it is damaged") from error

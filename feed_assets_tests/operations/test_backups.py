@@ -77,7 +77,8 @@ def test_it_asks_before_it_replaces_a_warehouse(feed, backed_up, monkeypatch):
 
 @pytest.mark.parametrize("mishap", ["none", "damaged", "copied over"])
 def test_nothing_is_bought_twice(feed, youtube, apify, paid_model, mishap):
-    feed.configure(embedding={"usd_per_million_tokens": 1})
+    feed.configure(embedding={"usd_per_million_tokens": 1}, models={"stages": {"gate": False}})
+    paid_model.replies["NamesFound"] = lambda _: {"names": []}
     youtube.add("Crumb", BREAD_TITLES[:3])
     feed(*RUN, "--top-n", 1)
     feed("backup", "backup")
@@ -218,5 +219,6 @@ def test_what_would_be_no_good_backup_is_refused(feed, backed_up):
     assert "is no backup" in feed("restore", "nowhere", status=2).err
     Workspace(feed.root).store.close()
     damage(feed.root / "private" / "pipeline.duckdb")
+    assert "`feed restore BACKUP`" in feed("run", status=1).err
     assert "it is damaged" in feed("backup", "second", status=2).err
     assert [path.name for path in feed.folder.iterdir() if "second" in path.name] == []
