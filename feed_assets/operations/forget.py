@@ -16,6 +16,7 @@ from feed_assets.operations.erasure.run_history import erase_from_run_history
 from feed_assets.operations.erasure.target import Target, find_target
 from feed_assets.services.embedding.cache import VectorCache
 from feed_assets.services.speech import downloads
+from feed_assets.sources.podcasts import address_book
 from feed_assets.stages.graph import stages
 from feed_assets.store import schema
 from feed_assets.store.lance import LanceIndex, import_lancedb
@@ -56,6 +57,7 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
         left = others.result()
         with store.transaction() as db:
             erase_rows(db, workspace, target, mentions)
+        address_book.erase_unused(store)
         store.rewrite()
         store.publish()
         for purge in purges:
