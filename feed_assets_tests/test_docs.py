@@ -13,6 +13,21 @@ def test_generated_pages_are_current():
         assert page.read_text() == text, "run `make docs`"
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
+
+
+def test_every_link_leads_somewhere_and_the_readme_lists_every_page():
+    readme = DOCS.with_name("README.md")
+    for page in [readme, DOCS.with_name("CHANGELOG.md"), *DOCS.glob("*.md"), *DOCS.parent.glob("examples/*/*.md")]:
+        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / path if path else page
+            assert target.exists(), (page.name, path)
+            assert not anchor or anchor in anchors(target), (page.name, path, anchor)
+    assert [page.name for page in DOCS.glob("*.md") if f"(docs/{page.name})" not in readme.read_text()] == []
+
+
 def test_every_query_in_the_manual_gives_rows(feed, archive, youtube, apify, models):
     youtube.add("Crumb", ["Baking sourdough bread", "Baking rye bread", "Kneading bread dough"])
     (archive / "broken.srt").write_text("not captions")

@@ -45,7 +45,9 @@ STATEMENTS = {
 
 def cite(data):
     def support(quote):
-        return [{"passage": passage["number"], "quote": quote} for passage in data["passages"] if quote in passage["text"]]
+        return [
+            {"passage": passage["number"], "quote": quote} for passage in data["passages"] if quote in passage["text"]
+        ]
 
     return {"statements": [{"text": text, "support": support(quote)} for text, quote in STATEMENTS.items()]}
 
@@ -57,7 +59,9 @@ def addresses(host, models):
         os.environ["YOUTUBE_STAND_IN"] = youtube.url
         for video in youtube.add("Crumb", VIDEOS).videos:
             video.captions = {"en": VIDEOS[video.title]}
-        host.add("Mill Talk").publish("Rye and its troubles", duration_s=740, transcripts={"vtt": ("text/vtt", EPISODE)})
+        host.add("Mill Talk").publish(
+            "Rye and its troubles", duration_s=740, transcripts={"vtt": ("text/vtt", EPISODE)}
+        )
         models.replies["CitedAnswer"] = cite
         Path("feed.yaml").unlink()  # The fixtures' settings. A newcomer has none.
         yield {"https://podcast.example": host.url, "http://127.0.0.1:11434": models.url}
@@ -86,10 +90,9 @@ def test_the_tutorial_runs_as_written(addresses):
             typed = replaced(command, addresses.items())
             ended = subprocess.run(typed, shell=True, env=environment, capture_output=True, text=True)
             printed = replaced(ended.stdout, as_on_the_page)
-            print(f"$ {command}\n{printed}")
 
             assert ended.returncode == 0, ended.stderr
-            #assert re.fullmatch(as_pattern(shown), printed.strip(), re.DOTALL), command
+            assert re.fullmatch(as_pattern(shown), printed.strip(), re.DOTALL), f"$ {command}\n{printed}"
             commands.append(command.split()[1])
 
     assert commands == ["preflight", "run", "run", "status", "search", "ask", "sql"]

@@ -28,6 +28,31 @@ def data_dictionary() -> str:
     return "\n".join(lines) + "\n"
 
 
+def stage_reference() -> str:
+    from feed_assets.stages.graph import stages
+
+    lines = [
+        "# Stages",
+        "",
+        "Made from `stages/graph.py` by `make docs`. Each stage is a Dagster asset, and a row in `feed status CHANNEL`.",
+        "An arrow leads to a stage from one that it reads. Arrows that a longer path implies are left out.",
+        "",
+        "```mermaid",
+        "flowchart TD",
+    ]
+    upstream: dict[str, set[str]] = {}
+    for name, stage in stages().items():
+        implied = {earlier for dependency in stage.deps for earlier in upstream[dependency]}
+        upstream[name] = implied.union(stage.deps)
+        lines += [f"  {dependency} --> {name}" for dependency in stage.deps if dependency not in implied]
+    lines += ["```", "", "| Stage | Works on | Part of `feed run` | Makes |", "|---|---|---|---|"]
+    for name, stage in stages().items():
+        scope = "Each channel" if stage.is_partitioned else "All channels"
+        makes = " ".join((stage.__doc__ or "").split())
+        lines.append(f"| `{name}` | {scope} | {'No' if stage.is_on_request else 'Yes'} | {makes} |")
+    return "\n".join(lines) + "\n"
+
+
 def settings_template() -> str:
     """A `feed.yaml` in which every setting is described and commented out at its default."""
     lines = [
@@ -60,7 +85,11 @@ def _sections() -> dict[str, type[Section]]:
 def generated_docs(folder: Path) -> dict[Path, str]:
     """Each page as it should be."""
     by_hand = (folder / "settings.md").read_text(encoding="utf-8").partition("| Setting | Default |")[0]
-    return {folder / "data-dictionary.md": data_dictionary(), folder / "settings.md": by_hand + settings_table()}
+    return {
+        folder / "data-dictionary.md": data_dictionary(),
+        folder / "settings.md": by_hand + settings_table(),
+        folder / "stages.md": stage_reference(),
+    }
 
 
 if __name__ == "__main__":

@@ -101,6 +101,8 @@ def forget(
     target, counts = erasure.preview(workspace, what)
     warn(f"This erases the {target.kind} {target.name} ({target.target_id}), and later runs won't bring it back:")
     warn("\n".join(f"  {count} rows of {table}" for table, count in counts.items()))
+    if own_tables := erasure.foreign_tables(workspace):
+        warn(f"It also drops your own tables, as they may hold it: {', '.join(own_tables)}")
     if not yes and not typer.confirm("Erase it?", err=True):
         warn("Nothing was erased.")
         raise typer.Exit(1)

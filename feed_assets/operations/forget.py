@@ -8,7 +8,7 @@ from feed_assets.engine import completeness
 from feed_assets.engine.difference import Difference
 from feed_assets.engine.run import Run, publish_changes, without_runs
 from feed_assets.engine.workspace import Workspace
-from feed_assets.operations.erasure.loose_files import erase_from_loose_files, written_pages
+from feed_assets.operations.erasure.loose_files import dossier_files, erase_from_loose_files, written_pages
 from feed_assets.operations.erasure.marks import hide_file_names, leave_marks
 from feed_assets.operations.erasure.mentions import Mentions, mentions_of
 from feed_assets.operations.erasure.rows import delete_rows, rows_to_erase, sources_to_erase
@@ -37,6 +37,12 @@ def preview(workspace: Workspace, text: str) -> tuple[Target, dict[str, int]]:
     return target, {name: count for name, count in counts.items() if count}
 
 
+def foreign_tables(workspace: Workspace) -> list[str]:
+    """Those that a person's own assets made. Erasure drops them, as it can't tell what they hold."""
+    with workspace.store.published() as db:
+        return sorted(set(db.column("select table_name from duckdb_tables")) - {t.name for t in schema.tables()})
+
+
 def forget(workspace: Workspace, target_id: str) -> list[Path]:
     """Returns the files in the warehouse's folder that still name it, and are a person's.
 
@@ -48,7 +54,7 @@ def forget(workspace: Workspace, target_id: str) -> list[Path]:
         with store.transaction() as db:
             target = find_target(db, target_id)
             mentions = mentions_of(db, workspace, target)
-            for page in written_pages(db, target):
+            for page in written_pages(db, target) + dossier_files(db, target, workspace.settings):
                 page.unlink(missing_ok=True)
         others = beside.submit(_erase_outside_index, workspace, target, mentions)
         for index in indexes:

@@ -141,3 +141,15 @@ def test_shared_text_loses_only_the_mention_and_what_it_quotes():
         "text": "2 hits: [erased] says [erased] ([erased]), Café talks",
         "message": "[erased]: done",
     }
+
+
+def test_it_names_the_tables_of_yours_that_it_would_drop(feed, source, embeddings, without_dagster, monkeypatch):
+    source.say("tides.vtt", "tides")
+    feed("run", source.root)
+    with Workspace(feed.root).store.transaction() as db:
+        db.execute("create table my_notes as select text from transcripts")
+    monkeypatch.setattr("typer.confirm", lambda *_, **__: False)
+
+    asked = feed("forget", feed.value("select video_id from videos"), status=1).err
+
+    assert "drops your own tables, as they may hold it: my_notes\n" in asked

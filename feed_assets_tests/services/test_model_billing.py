@@ -81,6 +81,7 @@ def test_prices_follow_the_date_and_the_maker():
     assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2026, 12, 31)) == (0.75, 3.75)
     assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2027, 1, 1)) == (1.5, 7.5)
     assert known_price("gpt-6-luna", "http://localhost:4000/v1") == known_price("gpt-6-luna", OPENAI_URL) > (0, 0)
+    assert known_price("claude-haiku-4-5", "http://localhost:4000/v1") > (0, 0)
     assert known_price("gpt-oss-20b", "http://localhost:11434/v1") == (0, 0)
     assert known_price("no-such-model", OPENAI_URL) is None
 

@@ -19,7 +19,11 @@ SHUTDOWNS = {
 }
 
 # Only their makers run these models, so a server that offers one is a proxy, and the maker bills.
-_HOSTED_ONLY = {"openai": re.compile(r"gpt-\d|o\d|text-embedding-3-"), "google": re.compile(r"gemini-")}
+_HOSTED_ONLY = {
+    "openai": re.compile(r"gpt-\d|o\d|text-embedding-3-"),
+    "google": re.compile(r"gemini-"),
+    "anthropic": re.compile(r"claude-"),
+}
 _SAMPLE_TOKENS = 1000
 
 

@@ -4,12 +4,15 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from feed_assets.core.files import MAX_TEXT_BYTES, write_whole
+from feed_assets.core.settings import Settings
 from feed_assets.operations.erasure.mentions import Mentions
+from feed_assets.operations.erasure.rows import rows_to_erase
 from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.files.caption_files import is_own_page
 from feed_assets.stages.pages import is_ours
 from feed_assets.store import schema
 from feed_assets.store.session import Session, one_of
+from feed_assets.store.tables.claims import DOSSIERS
 
 # Each of these is erased from in its own way.
 _DATABASES = (".duckdb", ".wal", ".sqlite", ".db", ".db-wal", ".db-shm")
@@ -50,6 +53,17 @@ def written_pages(db: Session, target: Target) -> list[Path]:
     tables = [table for table in schema.tables() if table.has("path") and table.name.endswith("_pages")]
     queries = [f"select path from {table.name} where {one_of('video_id', target.video_ids)}" for table in tables]
     return [Path(path) for query in queries for path in db.column(query) if path and is_ours(Path(path))]
+
+
+def dossier_files(db: Session, target: Target, settings: Settings) -> list[Path]:
+    """The drafted edits and news pages that quote these videos. `feed promote` makes them again from what is left."""
+    files = []
+    for dossier in db.rows(f"select topic_slug, path from dossiers where {rows_to_erase(DOSSIERS, target, [])}"):
+        stem = dossier["path"].removesuffix(".json")
+        files += [Path(stem + suffix) for suffix in (".json", ".diff", ".proposed.md")]
+        if is_ours(news := settings.claims.working_graph_dir / f"{dossier['topic_slug']}-news.md"):
+            files.append(news)
+    return files
 
 
 def _files(root: Path) -> Iterator[Path]:

@@ -301,3 +301,13 @@ def test_a_proposal_with_no_clear_answer_is_not_sent_again_unasked(feed, podcast
         queue.fault = None
         feed("submit", status=None)
         assert len(queue.proposals) == (fault is not DROP)
+
+
+def test_forgetting_an_episode_deletes_the_drafts_that_quote_it(feed, podcast, verifier, tmp_path):
+    feed("claims")
+    feed("promote")
+    assert {"heat-pumps.diff", "grid-storage-news.md"} <= {path.name for path in (tmp_path / "claims").rglob("*")}
+
+    feed("forget", "episode0001", "--yes")
+
+    assert [path for path in (tmp_path / "claims").rglob("*") if path.is_file()] == []
