@@ -34,7 +34,7 @@ def stage_reference() -> str:
     lines = [
         "# Stages",
         "",
-        "Made from `stages/graph.py` by `make docs`. Each stage is a Dagster asset, and a row in `feed status CHANNEL`.",
+        "Made from `stages/graph.py` by `make docs`. Each stage is a Dagster asset and a row in `feed status CHANNEL`.",
         "An arrow leads to a stage from one that it reads. Arrows that a longer path implies are left out.",
         "",
         "```mermaid",
