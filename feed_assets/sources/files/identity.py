@@ -11,7 +11,9 @@ from itertools import count
 from pathlib import Path
 
 from feed_assets.core.values import Row, digest
+from feed_assets.sources.captions.recognition import SUFFIXES
 from feed_assets.sources.files.caption_files import Reading
+from feed_assets.sources.files.file_names import format_of, split_name
 from feed_assets.sources.files.folders import Place
 from feed_assets.sources.files.tombstones import Tombstones, folder_mark
 from feed_assets.sources.files.words import stored_words
@@ -31,6 +33,8 @@ class Group:
     known_id: str | None
     # The files are as they were, and only our reading of them has changed.
     is_reread: bool
+    # The rows of `source_files` for files that were at this place, and are gone.
+    missing: list[Row]
 
     # What `Identities.settle` finds. `earlier_id` is the video that these files were until now.
     earlier_id: str | None = None
@@ -47,6 +51,11 @@ class Group:
     @property
     def paths(self) -> list[str]:
         return [str(reading.path) for reading in self.readings]
+
+    def replaces(self, row: Row) -> bool:
+        """Whether it has a transcript in the language of this row of `source_files`, whose file is gone."""
+        languages = {split_name(reading.path).language for reading in self.readings if reading.seen.tracks}
+        return format_of(row["path"]) in SUFFIXES and split_name(Path(row["path"])).language in languages
 
 
 def is_made_up(some_id: str) -> bool:
@@ -105,7 +114,8 @@ class Identities:
 
     def origins_left_by(self, group: Group) -> list[str]:
         """Where a moved video's files were. A track that was deleted, and didn't move with the rest, is kept."""
-        deleted = {row["path"] for row in group.left_behind if row["words_hash"] not in (None, *group.words)}
+        others = (row for row in group.left_behind if row["words_hash"] not in (None, *group.words))
+        deleted = {row["path"] for row in others if not group.replaces(row)}
         return [row["origin"] for row in self._origins[group.earlier_id] if row["origin"] not in deleted]
 
     def was_mistaken_for(self, group: Group, video_id: str) -> bool:

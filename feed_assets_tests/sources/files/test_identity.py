@@ -64,6 +64,16 @@ def test_a_copy_is_a_new_video_and_another_format_is_not(source):
     assert len(source.run().subjects()) == 2
 
 
+def test_an_edit_wins_over_the_deleted_captions_that_the_file_was_made_from(source):
+    source.say("tides.vtt", "tides")
+    source.run().write("tides.txt", speech("tides"))
+    (source.root / "tides.vtt").unlink()
+    assert source.run().column("select is_timed from transcripts") == [True]
+
+    source.write("tides.txt", speech("moons"))
+    assert list(source.run().subjects().values()) == ["moons"]
+
+
 def test_two_tracks_that_are_given_one_by_one_are_one_video(source):
     source.say("tides.en.vtt", "tides")
     source.say("tides.fr.vtt", "les marées")

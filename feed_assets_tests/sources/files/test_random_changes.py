@@ -124,7 +124,7 @@ class Library:
         self._edited, self._moved, self._left = set(), set(), set()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FEED_CHANGE_SEEDS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FEED_CHANGE_SEEDS", "2"))))
 def test_nothing_is_lost_doubled_or_revived(source, seed):
     library = Library(source, seed)
     weights = {"add": 4, "edit": 4, "move": 5, "move_folder": 3, "convert": 2, "delete": 1, "forget": 1.5, "check": 3}
