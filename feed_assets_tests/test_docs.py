@@ -13,6 +13,13 @@ def test_generated_pages_are_current():
         assert page.read_text() == text, "run `make docs`"
 
 
+def test_help_describes_every_command_without_cutting_a_sentence(feed):
+    commands = feed("--help").out.partition("Commands:\n")[2]
+
+    assert commands.split()[0] == "run"
+    assert "..." not in commands
+
+
 def anchors(page):
     headings = re.findall(r"^#+ (.+)", page.read_text(), re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}

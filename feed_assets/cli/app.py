@@ -5,13 +5,24 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
-from typer.core import TyperCommand
+from typer.core import TyperCommand, TyperGroup
 
 if TYPE_CHECKING:
     from feed_assets.engine.workspace import Workspace
     from feed_assets.reading.warehouse import Warehouse
 
+_HELP_ORDER = """run preflight status search ask summary show names mentions sql web mcp export evaluate claims promote
+    submit ui init doctor override release remove forget backup restore""".split()
+
+
+class _InOrderOfUse(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return sorted(super().list_commands(ctx), key=_HELP_ORDER.index)
+
+
 app = typer.Typer(
+    cls=_InOrderOfUse,
+    epilog="Start with `feed run SOURCE`, where SOURCE is an @handle, a link, a podcast's feed or a folder.",
     help="Turn YouTube channels and podcasts into knowledge that you can search, ask and query.",
     no_args_is_help=True,
     add_completion=False,
@@ -51,9 +62,9 @@ def command_with(*declarations: Callable[..., None]) -> type[TyperCommand]:
 @app.callback()
 def location_options(
     warehouse: Annotated[
-        Path | None, shared_option(help="The warehouse folder; else FEED_WAREHOUSE, else ./warehouse.")
+        Path | None, shared_option(help="The folder with your data. Default: FEED_WAREHOUSE, or ./warehouse.")
     ] = None,
-    config: Annotated[Path | None, shared_option(help="The settings file; else FEED_CONFIG, else ./feed.yaml.")] = None,
+    config: Annotated[Path | None, shared_option(help="The settings. Default: FEED_CONFIG, or ./feed.yaml.")] = None,
 ) -> None:
     pass
 

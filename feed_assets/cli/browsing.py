@@ -24,7 +24,7 @@ def show(
     at: Annotated[str | None, typer.Option(help="Only the paragraphs around this time, such as 12:30 or 750.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Print a transcript in timed paragraphs, with speakers and chapters."""
+    """Print a transcript, with times, speakers and chapters."""
     seconds = None if at is None else parse_seconds(at.removesuffix("s"))
     if at is not None and seconds is None:
         raise FeedError(f"{at!r} is not a time. Write it as 1:02:03, 12:30 or 750")
@@ -57,7 +57,7 @@ def names(
     limit: _Limit = 50,
     as_json: AsJson = False,
 ) -> None:
-    """List the names that are said in the most videos."""
+    """List the people, places and products that come up most."""
     rows = warehouse_of(context).names(
         containing, kind=kind, video_id=video, channel_id=channels, since=since, until=until, limit=limit
     )
@@ -81,7 +81,7 @@ def mentions(
     limit: _Limit = 20,
     as_json: AsJson = False,
 ) -> None:
-    """Show who said what about a name, where and when, with counts by month and channel."""
+    """Show who said what about a name, and when."""
     found = warehouse_of(context).mentions(
         name, video_id=video, channel_id=channels, since=since, until=until, speaker=speaker, limit=limit
     )

@@ -25,14 +25,19 @@ def claims(
     context: typer.Context,
     video: Annotated[list[str] | None, typer.Option(help="Only this episode.")] = None,
     file: Annotated[list[Path] | None, typer.Option(help="Only the episode in this transcript file.")] = None,
-    confirm: Annotated[bool, typer.Option("--confirm", help="Have the model rule on claims from version 1.")] = False,
-    reprocess: Annotated[bool, typer.Option("--reprocess", help="Do processed episodes again.")] = False,
+    confirm: Annotated[bool, typer.Option("--confirm", help="Have the model check claims stored by 0.1.")] = False,
+    reprocess: Annotated[bool, typer.Option("--reprocess", help="Have a new model read old episodes.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed episodes and claims now.")] = False,
-    backlog: Annotated[bool, typer.Option("--backlog", help="Take backlog_batch_size episodes.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Write no page. Models are still called.")] = False,
+    backlog: Annotated[bool, typer.Option("--backlog", help="Take claims.backlog_batch_size episodes.")] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Write no pages. Models are still called and paid.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Fetch the podcasts' new episodes, then extract, verify and place their claims."""
+    """Extract checked claims from new episodes.
+
+    It reads the channels under `claims` in the settings with your language model, and files each claim by topic.
+    """
     from feed_assets.cli.reports import conclude
     from feed_assets.cli.updating import updating
     from feed_assets.operations.claims import ClaimsOptions, episodes_in_files, extract_claims, require_podcasts
@@ -78,15 +83,19 @@ def _say_claims(report: dict[str, Any]) -> None:
 @app.command(cls=InWarehouse)
 def promote(
     context: typer.Context,
-    pages_dir: Annotated[Path | None, typer.Option(help="The curated pages, if a podcast names none.")] = None,
+    pages_dir: Annotated[Path | None, typer.Option(help="Your knowledge base, if the settings name none.")] = None,
     proposals_dir: Annotated[Path | None, typer.Option(help="Where dossiers go.")] = None,
-    working_graph_dir: Annotated[Path | None, typer.Option(help="Where rejected topics' news pages go.")] = None,
+    working_graph_dir: Annotated[Path | None, typer.Option(help="Where evidence for rejected drafts goes.")] = None,
     limit: Annotated[int | None, typer.Option(help="At most so many topics, largest first.")] = None,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="List the candidates; no network, no writes.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only list the topics. No model is called.")] = False,
     retry: _Retry = False,
     as_json: AsJson = False,
 ) -> None:
-    """Draft and judge an edit for each topic that has enough evidence. No curated page is changed."""
+    """Draft edits to your knowledge base from claims.
+
+    Each topic with enough evidence gets a dossier: a drafted edit and a model's judgement of it. Your own pages aren't
+    changed.
+    """
     from feed_assets.cli.reports import conclude
     from feed_assets.cli.updating import updating
     from feed_assets.operations.claims import promote_topics, promotion_candidates, require_podcasts
@@ -106,7 +115,7 @@ def promote(
 
 @app.command(cls=InWarehouse)
 def submit(context: typer.Context, retry: _Retry = False, as_json: AsJson = False) -> None:
-    """Hand surviving dossiers to your governed queue, once each."""
+    """Send the drafted edits that passed to your review queue. Each is sent once."""
     from feed_assets.cli.reports import conclude
     from feed_assets.cli.updating import updating
     from feed_assets.operations.claims import require_podcasts, submit_dossiers

@@ -18,11 +18,11 @@ def corpus(
     context: typer.Context,
     folder: _Folder,
     parquet: Annotated[bool, typer.Option("--parquet", help="Write Parquet files too.")] = False,
-    chunk: Annotated[bool, typer.Option("--chunk", help="Cut oversized documents instead of holding them.")] = False,
-    max_tokens: Annotated[int | None, typer.Option(help="The token budget; else corpus.max_tokens.")] = None,
+    chunk: Annotated[bool, typer.Option("--chunk", help="Cut long documents instead of setting them aside.")] = False,
+    max_tokens: Annotated[int | None, typer.Option(help="The longest document. Default: corpus.max_tokens.")] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Video and channel documents for training and evaluation, split by creator, with an audit."""
+    """Titles and descriptions as training data. They are split by creator, and come with an audit."""
     from feed_assets.cli.reports import conclude
     from feed_assets.cli.updating import updating
     from feed_assets.operations.corpus import build_corpus
@@ -45,7 +45,7 @@ def corpus(
 
 @export.command(cls=InWarehouse)
 def vault(context: typer.Context, folder: _Folder, as_json: AsJson = False) -> None:
-    """Markdown for Obsidian. Only changed pages are written, and never over one that a person edited."""
+    """Linked Markdown pages for Obsidian. Only changed pages are written, and never over one that you edited."""
     pages = warehouse_of(context).export_vault(folder)
     if as_json:
         say_json({**pages.counts, "kept": pages.kept})
@@ -59,7 +59,7 @@ def vault(context: typer.Context, folder: _Folder, as_json: AsJson = False) -> N
 def transcripts(
     context: typer.Context,
     folder: _Folder,
-    output: Annotated[Literal["text", "srt", "json"], typer.Option("--format")] = "text",
+    output: Annotated[Literal["text", "srt", "json"], typer.Option("--format", help="Text is in paragraphs.")] = "text",
     channel: Annotated[str | None, typer.Option(help="Only this channel.")] = None,
     as_json: AsJson = False,
 ) -> None:

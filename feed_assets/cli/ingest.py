@@ -12,25 +12,29 @@ from feed_assets.cli.filters import WithFilters, given_filters
 from feed_assets.cli.output import say, say_json, warn
 
 _SOURCES = "Files, folders, scope files, @handles, YouTube links and ids, or podcast feeds."
-Expect = Annotated[str | None, typer.Option(help="What the channel should publish. Spending needs it.")]
+Expect = Annotated[str | None, typer.Option(help="What the channel publishes, in a few words. Paid runs need it.")]
 
 
 @app.command(cls=WithFilters, context_settings=TAKES_IDS)
 def run(
     context: typer.Context,
-    sources: Annotated[list[str] | None, typer.Argument(help=f"{_SOURCES} None means all registered.")] = None,
+    sources: Annotated[list[str] | None, typer.Argument(help=f"{_SOURCES} Default: all earlier ones.")] = None,
     expect: Expect = None,
-    channel: Annotated[list[str] | None, typer.Option(help="A source that is a channel.")] = None,
-    playlist: Annotated[list[str] | None, typer.Option(help="A source that is a playlist.")] = None,
-    video: Annotated[list[str] | None, typer.Option(help="A source that is one video.")] = None,
+    channel: Annotated[list[str] | None, typer.Option(help="A source, to be taken as a channel.")] = None,
+    playlist: Annotated[list[str] | None, typer.Option(help="A source, to be taken as a playlist.")] = None,
+    video: Annotated[list[str] | None, typer.Option(help="A source, to be taken as one video.")] = None,
     all_videos: Annotated[bool, typer.Option("--all-videos", help="Drop the filters given earlier.")] = False,
     full: Annotated[bool, typer.Option("--full", help="List whole channels again, not just what is new.")] = False,
-    retry: Annotated[bool, typer.Option("--retry", help="Try failed and deferred videos now.")] = False,
+    retry: Annotated[bool, typer.Option("--retry", help="Try failed, blocked and upcoming videos now.")] = False,
     watch: Annotated[bool, typer.Option("--watch", help="Keep running, to pick up new uploads.")] = False,
     every: Annotated[float, typer.Option(min=0.01, help="Minutes between looks, with --watch.")] = 60,
     as_json: AsJson = False,
 ) -> None:
-    """Bring sources up to date: list, gate, fetch transcripts, find names and index."""
+    """Take in sources, or bring them up to date.
+
+    It lists each source's videos, gets their transcripts, finds names, and indexes the text. A source and its filters
+    are remembered for later runs.
+    """
     from feed_assets.cli.update_report import report_update
     from feed_assets.cli.updating import updating
     from feed_assets.operations.sources import read_arguments
@@ -63,7 +67,11 @@ def preflight(
     expect: Expect = None,
     as_json: AsJson = False,
 ) -> None:
-    """Show each channel's verdict and cost forecast. No transcript is bought, now or by a later bare `feed run`."""
+    """Check a channel and forecast its time and cost.
+
+    It lists the videos, and says whether they are what you expect: GO, NO_GO or REVIEW. No transcript is fetched until
+    you name the source in `feed run`.
+    """
     from feed_assets.cli.reports import conclude, say_total, say_verdict
     from feed_assets.cli.updating import updating
     from feed_assets.operations.preview import fetching_seconds, preflight
@@ -91,7 +99,7 @@ def override(
     reason: Annotated[str, typer.Option(help="Why, for the record.")],
     by: Annotated[str | None, typer.Option(help="Who decides; else your user name.")] = None,
 ) -> None:
-    """Approve or refuse a channel, whatever the gate said. GO allows spending on it."""
+    """Approve or refuse a channel, whatever its verdict. GO allows spending on it."""
     from feed_assets.cli.updating import updating
     from feed_assets.operations.verdicts import override
 
@@ -107,7 +115,7 @@ def release(
     reason: Annotated[str, typer.Option(help="Why, for the record.")] = "",
     by: Annotated[str | None, typer.Option(help="Who decides; else your user name.")] = None,
 ) -> None:
-    """Take a video out of quarantine for good, whatever the lens says."""
+    """Bring back a video that the lens put in quarantine. It stays out of quarantine for good."""
     from feed_assets.cli.updating import updating
     from feed_assets.operations.release import release
 

@@ -14,7 +14,9 @@ from feed_assets.cli.passages import say_answer, say_heading, say_hit, say_said,
 if TYPE_CHECKING:
     pass
 
-_Mode = Annotated[Literal["hybrid", "keyword", "vector"], typer.Option(help="How to match.")]
+_Mode = Annotated[
+    Literal["hybrid", "keyword", "vector"], typer.Option(help="By words, by meaning (vector), or both (hybrid).")
+]
 _K = Annotated[int, typer.Option("-k", help="How many passages.")]
 _Name = Annotated[str | None, typer.Option(help="Only passages in which this name is said.")]
 
@@ -34,11 +36,13 @@ def search(
     name: _Name = None,
     mode: _Mode = "hybrid",
     include_adverts: Annotated[bool, typer.Option("--include-adverts", help="Sponsor reads too.")] = False,
-    include_quarantined: Annotated[bool, typer.Option("--include-quarantined", help="Off-lens videos too.")] = False,
+    include_quarantined: Annotated[
+        bool, typer.Option("--include-quarantined", help="Videos that the lens set aside too.")
+    ] = False,
     nearest: Annotated[bool, typer.Option("--nearest", help="Show the nearest passages even if none matches.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Find passages, each with its speaker, its context and a link to its second."""
+    """Find passages, each with a link to its second."""
     from feed_assets.stages.index.hits import without_repeats
 
     hits = warehouse_of(context).search(
@@ -68,7 +72,7 @@ def search(
 @app.command(cls=InWarehouse)
 def ask(
     context: typer.Context,
-    question: str,
+    question: Annotated[str, typer.Argument(help="In your own words.")],
     k: _K = 10,
     channels: Channels = None,
     video: VideoId = None,
@@ -76,7 +80,7 @@ def ask(
     until: Until = None,
     speaker: Speaker = None,
     name: _Name = None,
-    biography: Annotated[bool, typer.Option("--biography", help="Join the channels' biographies.")] = False,
+    biography: Annotated[bool, typer.Option("--biography", help="Show the model the channels' biographies.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
@@ -127,11 +131,11 @@ def evaluate(
     questions: Annotated[Path, typer.Argument(help="JSON lines with question, video_id and spans.")],
     mode: _Mode = "hybrid",
     compare: Annotated[
-        bool, typer.Option("--compare", help="Also compare video-only with whole-row documents.")
+        bool, typer.Option("--compare", help="Also compare embedding videos' own text with whole export rows.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score search on your own labelled questions."""
+    """Score search on questions whose answers you know."""
     from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
 
     warehouse, labelled = warehouse_of(context), read_questions(questions)

@@ -12,8 +12,10 @@ from feed_assets.core.errors import FeedError
 
 
 @app.command(cls=InWarehouse)
-def web(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535)] = 8420) -> None:
-    """Serve a reader for search, transcripts, names and channels, on this machine only."""
+def web(
+    context: typer.Context, port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 8420
+) -> None:
+    """Search and read in a browser. It listens on this machine only."""
     from feed_assets.servers.web.app import serve_reader
 
     warehouse = warehouse_of(context)
@@ -25,7 +27,7 @@ def web(context: typer.Context, port: Annotated[int, typer.Option(min=1, max=655
 
 @app.command(cls=InWarehouse)
 def mcp(context: typer.Context) -> None:
-    """Serve search, transcripts, names, summaries, status and read-only SQL to agents, over stdio."""
+    """Serve the warehouse to an AI agent. It speaks the Model Context Protocol on standard input and output."""
     from feed_assets.servers.mcp import serve
 
     serve(warehouse_of(context))

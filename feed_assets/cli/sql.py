@@ -18,11 +18,13 @@ _TABLE_ROWS = 1000
 def sql(
     context: typer.Context,
     query: Annotated[str, typer.Argument(help="One read-only DuckDB query.")],
-    output: Annotated[Literal["table", "csv", "json"], typer.Option("--format")] = "table",
+    output: Annotated[
+        Literal["table", "csv", "json"], typer.Option("--format", help="How to print the rows.")
+    ] = "table",
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Query the warehouse. docs/sql.md has examples."""
+    """Query the warehouse in SQL. `feed sql "show tables"` lists what there is."""
     with warehouse_of(context).cursor(query) as result:
         names = [column[0] for column in result.description]
         if as_json or output == "json":

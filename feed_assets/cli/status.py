@@ -22,7 +22,7 @@ def status(
     html: Annotated[bool, typer.Option("--html", help="Write one self-contained page with plots.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Show how each channel stands, what is wrong and what to do about it, and what has been spent."""
+    """Show each channel's state, any problems, and the spend."""
     from feed_assets.cli.status_report import say_status
     from feed_assets.engine.run import publish_changes
 

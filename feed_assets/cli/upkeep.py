@@ -15,7 +15,10 @@ from feed_assets.core.errors import FeedError
 
 
 @app.command()
-def init(context: typer.Context, config: Annotated[Path | None, typer.Option(help="Else ./feed.yaml.")] = None) -> None:
+def init(
+    context: typer.Context,
+    config: Annotated[Path | None, typer.Option(help="The file to write. Default: ./feed.yaml.")] = None,
+) -> None:
     """Write a feed.yaml in which every setting is explained."""
     from feed_assets.cli.reference import settings_template
     from feed_assets.core.files import write_whole
@@ -49,12 +52,12 @@ def doctor(
 @app.command(cls=InWarehouse)
 def ui(
     context: typer.Context,
-    port: Annotated[int, typer.Option(min=1, max=65535)] = 3000,
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 3000,
     definitions: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="A Python file whose `defs` adds your own assets.")
     ] = None,
 ) -> None:
-    """Start the Dagster UI and its daemon, on this machine only."""
+    """Start the Dagster UI, for runs, schedules and backfills. It listens on this machine only."""
     from feed_assets.store.database import is_held
 
     _check_port(port)
@@ -94,7 +97,7 @@ def forget(
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Erase a channel or a video from the whole warehouse, for good. Spend totals stay."""
+    """Erase a channel or a video for good. Later runs won't take it in again. Payments stay on record."""
     from feed_assets.operations import forget as erasure
 
     workspace = workspace_of(context)
