@@ -9,6 +9,7 @@ PARTS = (
     "peers",
     "scale",
     "recall",
+    "backfill",
     "corpus",
     "live",
     "pace",
