@@ -14,6 +14,7 @@ _UNSPOKEN = frozenset("aside button footer head iframe nav noscript script selec
 _BLOCKS = frozenset("article blockquote br dd details div dt header li main p pre section summary tr".split())
 _HEADINGS = {f"h{level}": "#" * level for level in range(1, 7)}
 _META_KEYS = {"og:title": "title", "og:url": "url", "article:published_time": "date"}
+_TURN = re.compile(r"([^\n:]{1,60}):?\s+(\d{1,3}:\d\d(?::\d\d)?)")
 
 
 def is_web_page(text: str) -> bool:
@@ -29,10 +30,13 @@ class _Lines:
         self.pieces: list[str] = []
         self.stated: Row = {}
         self._unspoken_depth = self._preformatted_depth = 0
+        self._cite_start: int | None = None
 
     def start(self, tag: str, attributes: dict[str, str]) -> None:
         self._unspoken_depth += tag in _UNSPOKEN
         self._preformatted_depth += tag == "pre"
+        if tag == "cite":
+            self._cite_start = len(self.pieces)
         if tag == "meta" and (key := _META_KEYS.get(attributes.get("property", ""))):
             self.stated[key] = attributes.get("content")
         elif tag in _HEADINGS and not self._unspoken_depth:
@@ -45,8 +49,16 @@ class _Lines:
     def end(self, tag: str) -> None:
         self._unspoken_depth -= tag in _UNSPOKEN
         self._preformatted_depth -= tag == "pre"
+        if tag == "time":
+            self._join_speaker_and_time()
         if tag in _BLOCKS or tag in _HEADINGS or tag in ("cite", "time"):
             self.pieces.append("\n")
+
+    def _join_speaker_and_time(self) -> None:
+        """A <cite> and then a <time> open a turn, which in plain text only several of them would show."""
+        start, self._cite_start = self._cite_start, None
+        if start is not None and (turn := _TURN.fullmatch("".join(self.pieces[start:]).strip())):
+            self.pieces[start:] = [f"\n{turn[1].strip()} ({turn[2]}):"]
 
     def data(self, text: str) -> None:
         if not self._unspoken_depth:
