@@ -13,7 +13,8 @@ def ending(suffix):
 
 
 @pytest.fixture
-def show(host, embeddings):
+def show(host, embeddings, matrix):
+    matrix.history_tables.add("video_links")  # A link is stored from the side of whichever video came later.
     return host.add("Crumb", BREAD_TITLES[:3], page_size=2)
 
 
