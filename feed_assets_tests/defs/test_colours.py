@@ -95,6 +95,21 @@ def test_a_title_is_text_in_a_checks_markdown(feed, youtube, history):
     assert "![x]" in shown and "<img" not in shown and "<h1" not in shown
 
 
+def test_a_backfills_runs_share_one_cap_and_only_the_channel_that_it_stops_is_red(feed, youtube, apify, history):
+    first, second = youtube.add("Crumb", BREAD_TITLES[:3]), youtube.add("Crust", BREAD_TITLES[:3])
+    for channel in (first, second):
+        history.launch("add_source", ref=channel.handle, expect="baking sourdough bread")
+    assert history.update(first.id, tags={"dagster/backfill": "one"}).success
+    spent = feed.value("select sum(charged_usd) from spend")
+    feed.configure(budget={"run_usd": spent})
+
+    stopped = history.update(tags={"dagster/backfill": "one"})
+
+    assert feed.value("select sum(charged_usd) from spend") == spent > 0
+    assert "Crust" in error_of(stopped) and "Raise the cap" in error_of(stopped)
+    assert [history.colour("transcripts", channel.id) for channel in (first, second)] == ["green", "red"]
+
+
 def test_a_bad_setting_fails_the_run_with_its_sentence(feed, archive, history):
     history.launch("add_source", ref=str(archive))
     feed.configure(budget={"run_usd": "lots"})

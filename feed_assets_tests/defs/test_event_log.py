@@ -13,7 +13,7 @@ from feed_assets.engine.workspace import Workspace
 
 def test_dagster_still_has_what_the_event_log_overrides():
     (stock,) = PooledEventLog.__bases__
-    for name in ("_connect", "watch", "end_watch", "dispose"):
+    for name in ("_connect", "has_table", "watch", "end_watch", "dispose"):
         own, theirs = (inspect.signature(getattr(kind, name)).parameters for kind in (PooledEventLog, stock))
         assert list(own) == list(theirs), name
 
