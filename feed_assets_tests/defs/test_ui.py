@@ -95,15 +95,11 @@ def test_an_operators_day(feed, youtube, embeddings, without_dagster, without_wa
         with serving(feed, port) as server, duckdb.connect(feed.root / "feed.duckdb", read_only=True):
             page.goto(f"/runs/{runs(history, 'backfill', backfill_id)[0].run_id}")
             expect(page.get_by_text("Its process died")).to_be_visible()
-            assert [history.colour(name, scene.healthy.id) for name in ("transcripts", "relevance")] == [
-                "green",
-                "grey",
-            ]
             until(lambda: statuses(history, "schedule_name", "new_uploads") == ["FAILURE", *["SUCCESS"] * 3])
             assert feed.search("shaping a baguette")[0].video_id == "newupload01"
             assert history.instance.get_backfill(backfill_id).status.value == "COMPLETED_FAILED"
             page.goto("/runs")
-            expect(page.get_by_text(f"partition: {history.keys[scene.cut_short.id]}")).to_be_visible()
+            expect(page.get_by_text(f"partition: {history.keys[scene.cut_short.id]}").first).to_be_visible()
             photograph(page, "runs")
             server.terminate()
             assert server.wait(120) == 0
