@@ -19,6 +19,7 @@ SHORTEST_UNANNOUNCED = 250
 _GAP, _GAP_AFTER_ADDRESS = 900, 220
 # How far an unannounced read may run before it first names its sponsor.
 _LEAD_IN = 450
+_LONGEST_PHRASE = 40
 
 _SHOW = r"(?:episode|video|podcast|show|program(?:me)?|segment|stream|message|week)"
 _NAME = r"(?:our (?:good )?friends (?:over )?at |the (?:folks|people|team) at |the )?(?P<name>[^\W_][\w&'’-]*)"
@@ -29,16 +30,21 @@ _OPENINGS = [
         rf"|presented|supported|made possible|powered)(?: today| in part)? by {_NAME}",
         rf"(?:we're|we are|is|also) (?:brought to you|sponsored today)(?: today| in part)? by {_NAME}",
         rf"(?:support for (?:\S+ ){{1,5}}|this message )comes from {_NAME}",
-        rf"(?:thanks|thank you|shout-? ?out) to {_NAME}(?: \S+){{0,2}} for sponsoring",
+        rf"(?:(?:thanks|thank you|shout-? ?out)(?: again| so much)? to|thank|thanks,?) {_NAME}(?: \S+){{0,2}}"
+        rf" for sponsoring(?! (?:my|his|her|their) (?!{_SHOW}|channel))",
         rf"(?:today's|this week's|this {_SHOW}'s|(?:from|thank|thanks to|about) our(?: next| first)?) sponsor"
         rf"(?:,|:| is| today,?)? {_NAME}",
         rf"sponsor (?:of|for) (?:today's|this) {_SHOW}(?:,|:| is)? {_NAME}",
         rf"{_NAME},? (?:one of )?our (?:\S+ ){{0,3}}sponsors?\b",
+        r"(?:word|message|hear) from (?:our|today's) sponsors?\b(?P<name>)",
     )
 ]
 _ADDRESS = re.compile(
     r"(?<![\w-])(?P<site>[a-z0-9-]{2,40})(?:\.| dot )(?:com|io|co|app|ai|dev|net|org|so|tv|fm|me|ly)\b"
 )
+# What comes just before an address that listeners are sent to, and before one in a story.
+_SENDS_TO = re.compile(r"(?<!\bi )(?<!\bwe )(?<!\bto )\b(?:(?:go|head)(?: on)?(?: over)? to|visit) \Z")
+_TELLS_OF = re.compile(r"\b(?:went(?: over)? to|visited|bought|registered|launched|built|sold) \Z")
 _PATH = re.compile(r"/\w| ?slash \w")
 _OFFER = re.compile(
     r"(?:promo|discount|coupon|offer|use|using|with|enter) (?:the |my |our )?code\b(?! to | in | that )"
@@ -54,6 +60,7 @@ _INVITATION = re.compile(
 _OPENING_WORDS = re.compile(
     r"sponsor|brought to you|comes from|(?:presented|supported|possible|powered) (?:by|in part)"
 )
+_THIS = re.compile(r"\b(?:this|today's) \Z")
 _ADDRESS_ENDING = re.compile(r"\.[a-z]{2,3}\b| dot ")
 _NOT_NAMES = frozenset("a an the our my your you this that these and so but who which it is was of to for from".split())
 _SITE_PREFIX = re.compile(r"^(?:get|try|with|use|go|join|drink|shop|hey|meet)(?=.{4})")
@@ -81,6 +88,16 @@ class _Sentences:
     def __len__(self) -> int:
         return len(self.starts) - 1
 
+    def ends_in(self, pattern: re.Pattern[str], number: int) -> bool:
+        """Captions without punctuation may be cut in the middle of a phrase."""
+        start, end = self.starts[number], self.starts[number + 1]
+        return any(found.end() > start for found in pattern.finditer(self.text, max(0, start - _LONGEST_PHRASE), end))
+
+    def is_guessed(self, offset: int) -> bool:
+        """Whether a sentence is taken to start here only because the captions have no punctuation."""
+        is_marked = not self.text[max(0, offset - 2) : offset].rstrip()[-1:].isalnum()
+        return not is_marked and offset < len(self.text) and offset not in self.timeline.turn_offsets
+
     def speaker(self, number: int) -> str | None:
         return self.timeline.speaker_at(self.starts[number])
 
@@ -97,10 +114,13 @@ def candidates(timeline: Timeline, own_names: set[str]) -> list[Candidate]:
     sentences = _Sentences(timeline, text, sentence_starts(timeline))
     opened = {sentence_at(sentences.starts, offset): name for offset, name in sorted(openings.items())}
     found: list[Candidate] = []
-    for first, name in opened.items():
+    for offset in sorted(openings):
+        first = sentence_at(sentences.starts, offset)
         if not found or sentences.starts[first] >= found[-1].end:
-            last = _last_sentence(sentences, first, name, opened)
-            found.append(Candidate(sentences.starts[first], sentences.starts[last + 1], name, True, True))
+            name = opened[first]
+            start = _start_of_opening(sentences, first, offset)
+            end = _end_of_read(sentences, _last_sentence(sentences, first, name, opened), name)
+            found.append(Candidate(start, max(end, offset + 1), name, True, True))
     for address in addresses:
         is_own = any(name in address["site"] for name in own_names)
         if not is_own and not any(read.start <= address.start() < read.end for read in found):
@@ -119,6 +139,28 @@ def _openings(text: str) -> Iterator[tuple[int, str]]:
                 if name not in _NOT_NAMES or found.end("name") == found.end():
                     yield found.start(), "" if name in _NOT_NAMES else name
                     break
+
+
+def _start_of_opening(sentences: _Sentences, number: int, offset: int) -> int:
+    """Without punctuation, the words before an opening are other talk, bar the "this" of "this episode"."""
+    start = sentences.starts[number]
+    if not sentences.is_guessed(start):
+        return start
+    this = _THIS.search(sentences.text, max(0, offset - _LONGEST_PHRASE), offset)
+    return this.start() if this else sentences.text.rfind(" ", 0, offset) + 1
+
+
+def _end_of_read(sentences: _Sentences, last: int, sponsor: str) -> int:
+    """Without punctuation, the read ends with the caption in which it last says something of an advert's."""
+    start, end = sentences.starts[last], sentences.starts[last + 1]
+    if not sentences.is_guessed(end):
+        return end
+    patterns = [_ADDRESS, _PATH, _OFFER, _INVITATION, _OPENING_WORDS, re.compile(re.escape(sponsor))]
+    earliest = max(0, start - _LONGEST_PHRASE)
+    said = (found for pattern in patterns for found in pattern.finditer(sentences.text, earliest, end))
+    said_to = max((found.end() for found in said if found.end() > start), default=end)
+    timeline = sentences.timeline
+    return min(end, timeline.offsets[timeline.segment_at(said_to - 1) + 1])
 
 
 def _addresses(text: str) -> Iterator[re.Match[str]]:
@@ -157,7 +199,8 @@ def _last_sentence(sentences: _Sentences, first: int, sponsor: str, opened: dict
         is_address = bool(given) and (
             not sites or bool(given & sites) or _names(sentence, sponsor) or _is_spelled(sentence)
         )
-        if is_address or " slash " in sentence or _OFFER.search(sentence) or _INVITATION.search(sentence):
+        is_offer = sentences.ends_in(_OFFER, number) or sentences.ends_in(_INVITATION, number)
+        if is_address or is_offer or " slash " in sentence:
             last_close = number
         # An address in the opening is only the sponsor's name.
         if is_address and (number > first or first not in opened):
@@ -184,6 +227,9 @@ def _end_without_a_close(sentences: _Sentences, first: int, last_named: int, spo
 def _unannounced(
     sentences: _Sentences, address: re.Match[str], earliest: int, opened: dict[int, str]
 ) -> Candidate | None:
+    before = (max(0, address.start() - _LONGEST_PHRASE), address.start())
+    if _TELLS_OF.search(sentences.text, *before):
+        return None
     sponsor = _SITE_PREFIX.sub("", address["site"])
     closing = first = sentence_at(sentences.starts, address.start())
     floor = max(earliest, address.start() - LONGEST_READ)
@@ -195,10 +241,12 @@ def _unannounced(
         if _names(sentences[number], sponsor):
             first, mention_count = number, mention_count + 1
     start = sentences.starts[first]
-    end = sentences.starts[_last_sentence(sentences, closing, sponsor, opened) + 1]
-    if mention_count < 2 or end - start < SHORTEST_UNANNOUNCED:
-        return None
+    end = _end_of_read(sentences, _last_sentence(sentences, closing, sponsor, opened), sponsor)
     has_offer = bool(_OFFER.search(sentences.text, max(start, address.start() - 300), end))
+    # Sending listeners to an address for an offer is sign enough, however short the read.
+    is_pitch = has_offer and mention_count > 0 and _SENDS_TO.search(sentences.text, *before)
+    if not is_pitch and (mention_count < 2 or end - start < SHORTEST_UNANNOUNCED):
+        return None
     if not has_offer and not _PATH.match(sentences.text, address.end()):
         return None
     # A read usually has a turn to itself, or follows another read.

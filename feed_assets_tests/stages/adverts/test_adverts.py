@@ -28,6 +28,9 @@ def sure(lines):
         ["Support for this podcast comes from Proofbox.", "Warm dough, at last.", "Learn more at proofbox dot com."],
         ["Now a word from our sponsor, Proofbox.", "Proofbox is warm.", "Use code CRUMB for ten percent off."],
         [*UNANNOUNCED[:-1], "Get 15% off at edgewell.com/crumb."],
+        ["But first I want to thank Proofbox for sponsoring this video.", "It is warm.", "The link is down below."],
+        ["Let's hear from our sponsors.", "Cold dough is sad.", "Try it free at proofbox.com/crumb."],
+        ["I use Edgewell.", "Head to edgewell dot com slash crumb to get ten percent off."],
     ],
 )
 def test_a_read_is_found_from_its_wording(read):
@@ -38,12 +41,28 @@ def test_a_read_is_found_from_its_wording(read):
     "lines",
     [
         ["The bill's sponsor said that it was supported by most members.", "Our sponsor left the team last year."],
+        ["Thanks to Millco for sponsoring my visa."],
+        [*UNANNOUNCED[:-1], "I went to edgewell.com to complain, and they only offered me ten percent off."],
+        ["I liked Edgewell.", "But I had to go to edgewell.com to cancel the free trial."],
         ["The notes are at example.org/notes."],
         ["Crumb has a newsletter." + " It is long." * 25, "Crumb readers love it.", "Get 10% off at crumb.com/join."],
     ],
 )
 def test_talk_about_sponsors_and_a_channels_own_offers_are_not_adverts(lines):
     assert sure([*TALK, *lines, *TALK]) == []
+
+
+@pytest.mark.parametrize("talk_count", range(8, 13))
+def test_a_read_in_captions_without_punctuation_takes_none_of_the_talk_around_it(talk_count):
+    talk = ["so the starter doubled overnight"] * talk_count
+    read = [
+        "this episode is brought to you by",
+        "proofbox which holds your dough at the",
+        "right warmth all night go to",
+        "proofbox.com today and get twenty percent",
+        "off your order",
+    ]
+    assert sure([*talk, *read, *talk]) == [" ".join(read)]
 
 
 def test_another_address_after_a_read_does_not_extend_it():
