@@ -48,7 +48,8 @@ def time_of(seconds: float | None) -> str | None:
 def say_hit(number: int, hit: "Hit") -> None:
     advert = "advert" if hit.is_advert else None
     say_heading(f"[{number}] {hit.title}", hit.channel_name, hit.published_on, time_of(hit.start_s), advert)
-    say(_INDENT + (hit.url or f"feed show {hit.video_id} --at {time_of(hit.start_s) or 0}"))
+    at = "" if hit.start_s is None else f" --at {clock(hit.start_s)}"
+    say(_INDENT + (hit.url or f"feed show {hit.video_id}{at}"))
     for turn in hit.turns:
         matches = [(start - turn.start, end - turn.start) for start, end in hit.matches]
         say_said(turn.speaker, hit.context[turn.start : turn.end], matches)
@@ -60,7 +61,10 @@ def say_answer(answer: "Answer") -> None:
     for citation in answer.citations:
         say()
         say_heading(f"[{citation.number}] {citation.title}", time_of(citation.start_s), citation.url)
-        say_said(citation.speaker, citation.text)
+        for turn in citation.turns:
+            say_said(turn.speaker, citation.text[turn.start : turn.end])
+        if not citation.turns:
+            say_said(citation.speaker, citation.text)
     for text in answer.biographies.values():
         say("About " + text.replace("\n", ": "))
     if answer.dropped_count:

@@ -15,8 +15,8 @@ from feed_assets.services.chat import Prompt, Unanswered
 from feed_assets.stages.evidence.check import Flaw, Objection, Statement
 from feed_assets.stages.evidence.cited import HOW_TO_CITE, CitedAnswer, checked_statements
 from feed_assets.stages.evidence.transcript import Passage, Transcript, load_transcripts
-from feed_assets.stages.index.hits import Hit
-from feed_assets.stages.transcripts.timeline import Timeline
+from feed_assets.stages.index.hits import Hit, Turn
+from feed_assets.stages.transcripts.timeline import Span, Timeline
 from feed_assets.store.session import Session, one_of
 
 PASSAGES_TO_READ = 10
@@ -35,6 +35,8 @@ class Citation:
     url: str | None
     text: str
     speaker: str | None = None
+    # Each speaker's part of the text, if it has several.
+    turns: tuple[Turn, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +87,8 @@ def cited_answer(kept: Sequence[Statement], dropped: Sequence[Objection]) -> Ans
         for quote in statement.quotes:
             video = quote.transcript
             where = (video.video_id, video.title or video.video_id, quote.start_s, quote.url)
-            citations.setdefault(quote, Citation(len(citations) + 1, *where, quote.text, quote.speaker))
+            said = (quote.text, quote.speaker, _if_several(_turns_of(quote)))
+            citations.setdefault(quote, Citation(len(citations) + 1, *where, *said))
         marks = "".join(f"[{number}]" for number in sorted(citations[quote].number for quote in statement.quotes))
         sentences.append(f"{statement.text} {marks}")
     counts = dict(Counter(objection.flaw for objection in dropped))
@@ -111,11 +114,25 @@ def answer_from(
 
 
 def as_passages(text: str, hits: list[Hit]) -> Answer:
-    best = [
-        Citation(n, hit.video_id, hit.title, hit.start_s, hit.url, hit.context or hit.text, hit.speaker)
-        for n, hit in enumerate(hits, 1)
-    ]
+    best = []
+    for number, hit in enumerate(hits, 1):
+        said = (hit.context or hit.text, hit.speaker, _if_several(hit.turns))
+        best.append(Citation(number, hit.video_id, hit.title, hit.start_s, hit.url, *said))
     return Answer("passages", text, best)
+
+
+def stored_citation(row: Row) -> Citation:
+    turns = tuple(Turn(**turn) for turn in row.get("turns", ()))
+    return replace(Citation(**row), turns=turns)
+
+
+def _turns_of(quote: Passage) -> tuple[Turn, ...]:
+    turns = quote.transcript.timeline.turns(Span(quote.start, quote.end))
+    return tuple(Turn(speaker, start - quote.start, end - quote.start) for speaker, (start, end) in turns)
+
+
+def _if_several(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
+    return turns if len(turns) > 1 else ()
 
 
 def passages_around(hits: list[Hit], transcripts: dict[str, Transcript]) -> list[Passage]:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from feed_assets.core.errors import FeedError
 from feed_assets.core.values import Row, digest, now
 from feed_assets.engine.workspace import Workspace
-from feed_assets.reading.ask import Answer, Citation, answer_from, as_passages, passages_around
+from feed_assets.reading.ask import Answer, answer_from, as_passages, passages_around, stored_citation
 from feed_assets.reading.central import central_passages, central_videos
 from feed_assets.reading.names import top_names
 from feed_assets.reading.transcripts import read_video
@@ -105,7 +105,7 @@ def _by_model(workspace: Workspace, subject: _Subject, hits: list[Hit], may_ask:
         input_hash = digest(sorted(hashes))
         for stored in db.rows("from summaries where subject_id = $id", id=subject.subject_id):
             if stored["input_hash"] == input_hash:
-                citations = [Citation(**citation) for citation in json.loads(stored["citations"])]
+                citations = [stored_citation(citation) for citation in json.loads(stored["citations"])]
                 return Answer("answer", stored["text"], citations, stored["dropped_count"])
         if model is None or not may_ask:
             return None

@@ -143,6 +143,30 @@ def test_a_summary_is_checked_stored_and_bought_once(feed, warehouse, paid_model
     assert feed.value("select count(*) from summaries") == 0
 
 
+def test_a_citation_of_several_speakers_gives_each_their_own_words(feed, warehouse, paid_model):
+    keyless = warehouse.summary("rye00000001", with_model=False).answer.citations[-1]
+    assert [turn.speaker for turn in keyless.turns] == [HOST, GUEST]
+
+    support = [{"passage": 1, "quote": "such a dense loaf? It has little gluten"}]
+    paid_model.replies["CitedAnswer"] = lambda _: {
+        "statements": [{"text": "Rye has little gluten.", "support": support}]
+    }
+    written, stored = (feed("summary", "rye00000001").out for _ in range(2))
+    assert written == stored
+    assert f"dense loaf?\n    {GUEST}: It has little gluten" in stored
+
+
+def test_a_transcript_without_times_or_a_date(feed, warehouse, tmp_path):
+    turns = [f"{HOST}: Why do bees swarm?", f"{GUEST}: The hive is crowded. We keep nine at Harbour Mill."] * 3
+    (tmp_path / "show" / "bees.txt").write_text("\n\n".join(turns))
+    feed("run")
+
+    command = feed("search", "why bees swarm").out.splitlines()[1].split()
+    assert "The hive is crowded" in feed(*command[1:]).out
+    assert "no date" in feed("mentions", "Harbour Mill").out
+    assert warehouse.search('""') == []
+
+
 def test_comparing_channels_reads_from_each(feed, warehouse, tmp_path):
     turns = [(HOST, "After a long ride we eat bread.")]
     write_episode(tmp_path / "rides", "ride0000001", "Lunch", "20260401", turns, CYCLING, "Spokes")

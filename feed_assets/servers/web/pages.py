@@ -77,11 +77,12 @@ class Pages:
         with _or_not_found():
             video = self._warehouse.transcript(request.path_params["video_id"])
         seconds, text = parse_seconds(request.query_params.get("t")), request.query_params.get("q", "").strip()
+        said = request.query_params.get("said", "")
         is_local = (video.media_url or "").startswith("file:")
         return self._page(
             "video",
             video=video,
-            current=None if seconds is None else video.index_at(seconds),
+            current=video.index_of(said) if seconds is None else video.index_at(seconds),
             seconds=seconds,
             query=Query(text) if text else None,
             audio=address("video", video.video_id, "media") if is_local else web_link(video.media_url),

@@ -11,6 +11,9 @@ from markupsafe import Markup, escape
 from feed_assets.core.marks import marked_pieces
 from feed_assets.core.values import clock
 
+# Enough of a passage to find it in its transcript.
+_SAID_CHARACTERS = 60
+
 
 def marked(text: str, matches: Sequence[tuple[int, int]], offset: int = 0) -> Markup:
     """`offset` is where the text starts in the one that the matches refer to."""
@@ -33,10 +36,10 @@ def address(*parts: str, **parameters: Any) -> str:
     return f"{path}?{urlencode(given, doseq=True)}" if given else path
 
 
-def moment_address(video_id: str, seconds: float | None, query: str | None = None) -> str:
-    """The transcript page, open at that second."""
+def moment_address(video_id: str, seconds: float | None, query: str | None = None, said: str = "") -> str:
+    """The transcript page, open at that second or, if there is none, where that is said."""
     if seconds is None:
-        return address("video", video_id, q=query)
+        return address("video", video_id, said=said[:_SAID_CHARACTERS], q=query) + "#now"
     return address("video", video_id, t=f"{seconds:.1f}".removesuffix(".0"), q=query) + "#now"
 
 

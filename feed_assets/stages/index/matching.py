@@ -18,6 +18,8 @@ _LEEWAY = 0.09
 
 def is_real_match(query: Query, by_meaning: list[Row], by_words: list[Row] | None, row_count: int | None) -> bool:
     """`by_words` is None if words weren't searched for, and `row_count` is None for a search within one video."""
+    if not any(character.isalnum() for character in query.text):
+        return False
     if not query.is_latin:
         # The model reads English, so only the words can tell.
         return by_words is None or bool(by_words)

@@ -1,9 +1,11 @@
 """A video with its transcript in paragraphs, for whatever shows one."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import accumulate
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.values import clock
@@ -40,6 +42,12 @@ class Video:
             if said.start_s is not None and math.floor(said.start_s) <= seconds
         ]
         return begun[-1] if begun else 0
+
+    def index_of(self, words: str) -> int | None:
+        """The place of the paragraph in which these words begin, for a transcript that has no times."""
+        texts = [" ".join(said.text.split()) + " " for said in self.paragraphs]
+        offset = "".join(texts).find(" ".join(words.split()))
+        return bisect_right(list(accumulate(map(len, texts))), offset) if words and offset >= 0 else None
 
     def pages(self, start_s: float, end_s: float | None, characters: int) -> list[list[Paragraph]]:
         """The paragraphs between two times, in pages of about so many characters. There is always one."""
