@@ -1,3 +1,5 @@
+import html
+import re
 import socket
 
 import pytest
@@ -116,3 +118,14 @@ def test_a_reader_goes_from_a_search_to_a_transcript_to_a_name(feed, show):
     finally:
         server.terminate()
         server.wait(60)
+
+
+def test_a_hit_without_a_time_opens_at_its_words(feed, show):
+    turns = [f"{name}: Loaf number {n} rose well." for n in range(20) for name in ("Ines Varga", "Tomas Okafor")]
+    (show / "notes.txt").write_text("\n\n".join([*turns, "Ines Varga: Bees swarm when the hive is crowded. " * 9]))
+    feed("run", show)
+    client = reader(feed)
+
+    link = re.search(r'href="(/video/[^"]*)#now"', client.get("/?q=bees swarm").text)[1]
+    above, _ = client.get(html.unescape(link)).text.split('id="now"')
+    assert "Loaf number 12" in above

@@ -22,7 +22,7 @@ found_captionless as (
 select
     video_id,
     videos.channel_id,
-    if(media_file is null, live_videos.platform, 'files') as platform,
+    case when media_file is null then live_videos.platform else 'files' end as platform,
     videos.url,
     videos.media_url,
     media_file,
