@@ -95,9 +95,7 @@ def mentions(
     undated_count = found.mention_count - sum(found.by_month.values())
     _say_counts("month", found.by_month | ({"no date": undated_count} if found.by_month and undated_count else {}))
     if speaker:
-        say(
-            f"\nThe counts are for all speakers. Quotes by {speaker}: {len(found.quotes)}"
-        )
+        say(f"\nThe counts are for all speakers. Quotes by {speaker}: {len(found.quotes)}")
     for quote in found.quotes:
         say()
         say_heading(quote.title, quote.channel_name, quote.published_on, time_of(quote.start_s), quote.url)
