@@ -1,6 +1,7 @@
 """What the gate would say of some sources, and what they would cost. It changes nothing that a later run does."""
 
 import json
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,8 +11,8 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.updater import Updater
+from feed_assets.sources.connectors import seconds_for, visits_left
 from feed_assets.sources.registry import Source, as_if_run, channels_of, drop_missing, register, registered
-from feed_assets.sources.youtube.backlog import seconds_for, visits_left
 from feed_assets.stages.gate.decision import decide, verdict_columns
 from feed_assets.stages.gate.forecast import forecast, forecast_columns
 from feed_assets.stages.graph import stages
@@ -43,7 +44,11 @@ def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], l
 
 def fetching_seconds(run: Run, verdicts: Sequence[Row]) -> float:
     """For all that have a GO. They share one allowance, so it can be far more than the sum of their own times."""
-    return seconds_for(run.workspace, sum(verdict["visit_count"] for verdict in verdicts if verdict["verdict"] == "GO"))
+    visits: Counter[str] = Counter()
+    for verdict in verdicts:
+        if verdict["verdict"] == "GO":
+            visits.update(verdict["visits"])
+    return seconds_for(run.workspace, visits)
 
 
 def _to_list(previewed: Source, active: Source | None) -> Source:
@@ -91,6 +96,6 @@ def _verdict_on(run: Run, previewed: Sequence[Source], channel_id: str) -> Row:
 def _outlook(run: Run, db: Session, channel_id: str) -> Row:
     """The money and the time."""
     costs = forecast(run.workspace, stages().values(), channel_id) if channel_id else {}
-    visit_count = visits_left(run.workspace, [channel_id])
-    fetching = {"visit_count": visit_count, "fetching_s": round(seconds_for(run.workspace, visit_count))}
+    visits = visits_left(run.workspace, [channel_id])
+    fetching = {"visits": visits, "fetching_s": round(seconds_for(run.workspace, visits))}
     return forecast_columns(costs) | fetching | outlook(db, run.settings, channel_id).columns()

@@ -1,6 +1,6 @@
 """What each kind of source provides. `connectors` lists the ones that exist."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -8,6 +8,7 @@ from feed_assets.core.settings import Settings
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Wait
+from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.registry import Source
 
 # Stands for the second in a link template.
@@ -20,6 +21,21 @@ class Reference(NamedTuple):
     platform: str
     kind: str
     ref: str
+
+
+class Wanted(NamedTuple):
+    """What the settings let us fetch from a platform, beyond its listings and captions."""
+
+    details: bool = True
+    audio: bool = True
+
+
+class Backlog(Protocol):
+    """The visits that are still due to a platform which allows only so many, and the time that they take."""
+
+    def visits_left(self, channel_ids: Collection[str]) -> int: ...
+
+    def seconds_for(self, visit_count: int) -> float: ...
 
 
 class Connector(Protocol):
@@ -49,6 +65,11 @@ class Connector(Protocol):
 
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         """What `fetch_tracks` would cost. None if it is free under these settings."""
+
+    def wanted(self, settings: Settings) -> Wanted: ...
+
+    def backlog(self, workspace: Workspace) -> Backlog | None:
+        """None if nothing limits the pace."""
 
     def link_template(self, url: str) -> str | None:
         """A link to the second `SECONDS` of the video at this address, if the address is of this kind."""

@@ -1,12 +1,14 @@
 """Every connector, and the questions that are put to all of them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.settings import Settings
 from feed_assets.engine.stage import Item
-from feed_assets.sources.connector import SECONDS, Connector, Reference
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.connector import SECONDS, Connector, Reference, Wanted
 from feed_assets.sources.files.connector import FilesConnector
 from feed_assets.sources.podcasts.connector import PodcastConnector, subscriptions
 from feed_assets.sources.podcasts.references import feed_address
@@ -30,6 +32,21 @@ def by_connector(items: Iterable[Item]) -> list[tuple[Connector, list[Item]]]:
     for item in items:
         groups[item.row["platform"]].append(item)
     return [(connector_of(platform), group) for platform, group in groups.items()]
+
+
+def platforms_wanted(settings: Settings, is_wanted: Callable[[Wanted], bool]) -> list[str]:
+    return [connector.platform for connector in _ALL if is_wanted(connector.wanted(settings))]
+
+
+def visits_left(workspace: Workspace, channel_ids: Collection[str]) -> dict[str, int]:
+    """By platform, for those that limit the pace."""
+    backlogs = {connector.platform: connector.backlog(workspace) for connector in _ALL}
+    return {platform: backlog.visits_left(channel_ids) for platform, backlog in backlogs.items() if backlog}
+
+
+def seconds_for(workspace: Workspace, visits: Mapping[str, int]) -> float:
+    backlogs = ((connector_of(platform).backlog(workspace), count) for platform, count in visits.items())
+    return sum(backlog.seconds_for(count) for backlog, count in backlogs if backlog)
 
 
 def identify(text: str, mode: str | None = None, folder: Path = Path()) -> Reference:

@@ -8,7 +8,8 @@ from feed_assets.core.settings import Settings
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome
-from feed_assets.sources.connector import Reference
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.connector import Reference, Wanted
 from feed_assets.sources.files.file_names import format_of
 from feed_assets.sources.files.importer import import_files
 from feed_assets.sources.files.links import PLATFORM, fragment_template
@@ -41,6 +42,12 @@ class FilesConnector:
         return Path(item.row["media_file"])
 
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
+        return None
+
+    def wanted(self, settings: Settings) -> Wanted:
+        return Wanted()
+
+    def backlog(self, workspace: Workspace) -> None:
         return None
 
     def link_template(self, url: str) -> str | None:

@@ -13,28 +13,27 @@ from feed_assets.store.session import one_of
 _REQUESTS_A_VISIT = 2
 
 
-def expected_seconds(workspace: Workspace, channel_ids: Collection[str]) -> float:
-    return seconds_for(workspace, visits_left(workspace, channel_ids))
+class YouTubeBacklog:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace, self._settings = workspace, workspace.settings
 
+    def visits_left(self, channel_ids: Collection[str]) -> int:
+        with self._workspace.store.transaction() as db:
+            count = db.value(
+                f"""
+                select count(*) from fetch_queue
+                where {one_of("channel_id", channel_ids)} and platform = $platform and not is_deferred
+                    and (($details and needs_details and not is_imported) or ($captions and needs_captions))
+                """,
+                platform=PLATFORM,
+                details=self._settings.youtube.enrich and not has_key(),
+                captions=visits_bring_captions(self._settings),
+            )
+        return int(count)
 
-def visits_left(workspace: Workspace, channel_ids: Collection[str]) -> int:
-    with workspace.store.transaction() as db:
-        count = db.value(
-            f"""
-            select count(*) from fetch_queue
-            where {one_of("channel_id", channel_ids)} and platform = $platform and not is_deferred
-                and (($details and needs_details and not is_imported) or ($captions and needs_captions))
-            """,
-            platform=PLATFORM,
-            details=workspace.settings.youtube.enrich and not has_key(),
-            captions=visits_bring_captions(workspace.settings),
-        )
-    return int(count)
-
-
-def seconds_for(workspace: Workspace, visit_count: int) -> float:
-    requests_each = _REQUESTS_A_VISIT + 1 if visits_bring_captions(workspace.settings) else _REQUESTS_A_VISIT
-    return Allowance(workspace).expected_seconds(visit_count, requests_each)
+    def seconds_for(self, visit_count: int) -> float:
+        requests_each = _REQUESTS_A_VISIT + 1 if visits_bring_captions(self._settings) else _REQUESTS_A_VISIT
+        return Allowance(self._workspace).expected_seconds(visit_count, requests_each)
 
 
 def visits_bring_captions(settings: Settings) -> bool:

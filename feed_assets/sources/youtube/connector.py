@@ -8,8 +8,10 @@ from feed_assets.core.settings import Settings
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Wait
-from feed_assets.sources.connector import Reference
+from feed_assets.engine.workspace import Workspace
+from feed_assets.sources.connector import Reference, Wanted
 from feed_assets.sources.registry import Source
+from feed_assets.sources.youtube.backlog import YouTubeBacklog
 from feed_assets.sources.youtube.bought import forecast_purchases
 from feed_assets.sources.youtube.references import PLATFORM, parse_reference, watch_template
 
@@ -48,6 +50,13 @@ class YouTubeConnector:
 
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         return forecast_purchases(settings, jobs)
+
+    def wanted(self, settings: Settings) -> Wanted:
+        # Downloading from YouTube is something to opt into.
+        return Wanted(details=settings.youtube.enrich, audio="speech" in settings.transcripts.providers)
+
+    def backlog(self, workspace: Workspace) -> YouTubeBacklog:
+        return YouTubeBacklog(workspace)
 
     def link_template(self, url: str) -> str | None:
         return watch_template(url)

@@ -8,13 +8,11 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources import retries
-from feed_assets.sources.connectors import by_connector
+from feed_assets.sources.connectors import by_connector, platforms_wanted, seconds_for, visits_left
 from feed_assets.sources.registry import registered
-from feed_assets.sources.youtube.backlog import expected_seconds
-from feed_assets.sources.youtube.references import PLATFORM as YOUTUBE
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.stages.scope import LIVE_CHANNELS, PREFLIGHT
-from feed_assets.store.session import Session, grouped, literal, one_of
+from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
 
@@ -100,9 +98,8 @@ class VideoDetails(Stage):
     off_reason = "only live channels are enriched, and YouTube's only with youtube.enrich"
 
     def channels(self, workspace: Workspace) -> str:
-        if workspace.settings.youtube.enrich:
-            return LIVE_CHANNELS
-        return f"{LIVE_CHANNELS} where platform <> {literal(YOUTUBE)}"
+        platforms = platforms_wanted(workspace.settings, lambda wanted: wanted.details)
+        return f"{LIVE_CHANNELS} where {one_of('platform', platforms)}"
 
     def inputs(self, workspace: Workspace) -> str:
         return """
@@ -111,7 +108,7 @@ class VideoDetails(Stage):
         """
 
     def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
-        return expected_seconds(workspace, channel_ids)
+        return seconds_for(workspace, visits_left(workspace, channel_ids))
 
     def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.youtube.metrics_every_days

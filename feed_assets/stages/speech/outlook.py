@@ -7,8 +7,8 @@ from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost
 from feed_assets.services.speech.pace import expected_s
-from feed_assets.sources.youtube.references import PLATFORM as YOUTUBE
-from feed_assets.store.session import Session, literal
+from feed_assets.sources.connectors import platforms_wanted
+from feed_assets.store.session import Session, literal, one_of
 
 _UNKNOWN_DURATION_S = 1800
 # Pauses aren't sent, but each request is billed in whole seconds.
@@ -36,10 +36,10 @@ class Outlook(NamedTuple):
 
 
 def is_transcribed(settings: Settings) -> str:
-    """A SQL condition on `platform`. Downloading from YouTube is something to opt into."""
+    """A SQL condition on `platform`."""
     if not settings.speech.enabled:
         return "false"
-    return "true" if "speech" in settings.transcripts.providers else f"platform <> {literal(YOUTUBE)}"
+    return one_of("platform", platforms_wanted(settings, lambda wanted: wanted.audio))
 
 
 def serving_tracks(settings: Settings) -> str:

@@ -7,8 +7,7 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources import retries
-from feed_assets.sources.connectors import by_connector, connector_of
-from feed_assets.sources.youtube.backlog import expected_seconds
+from feed_assets.sources.connectors import by_connector, connector_of, seconds_for, visits_left
 from feed_assets.sources.youtube.bought import TRANSCRIPT_ACTOR
 from feed_assets.stages.actor_stage import ActorStage
 from feed_assets.stages.scope import LIVE_CHANNELS
@@ -39,7 +38,7 @@ class CaptionTracks(ActorStage):
         """
 
     def expected_seconds(self, workspace: Workspace, channel_ids: Collection[str]) -> float | None:
-        return expected_seconds(workspace, channel_ids)
+        return seconds_for(workspace, visits_left(workspace, channel_ids))
 
     def relevant_settings(self, workspace: Workspace) -> object:
         return workspace.settings.transcripts.caption_providers
