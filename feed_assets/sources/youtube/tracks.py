@@ -10,6 +10,20 @@ from feed_assets.sources.youtube.visits import Visits
 
 
 def fetch_tracks(run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
+    yield from _from_providers(run, [item for item in items if not item.row["may_be_dub"]])
+    yield from _check_for_dubs(run, [item for item in items if item.row["may_be_dub"]])
+
+
+def _check_for_dubs(run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
+    """These have a transcript already, so none is bought."""
+    if "yt-dlp" in run.settings.transcripts.caption_providers:
+        yield from _fetch_free(run, items)
+    else:
+        why = "its captions may be a dub's, which only the yt-dlp provider can check"
+        yield from (Outcome(item, state=State.SKIPPED, detail=why) for item in items)
+
+
+def _from_providers(run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
     left = {item.item_id: item for item in items}
     setbacks: dict[str, Outcome] = {}
     halt = None

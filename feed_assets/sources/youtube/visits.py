@@ -14,6 +14,8 @@ from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.records import Observation
 from feed_assets.sources.youtube.backlog import visits_bring_captions
+from feed_assets.sources.youtube.dubs import clear_suspicion, drop_dub, holds_a_dub
+from feed_assets.sources.youtube.offers import spoken_language
 from feed_assets.sources.youtube.pace import Allowance
 from feed_assets.sources.youtube.streak import Streak
 from feed_assets.sources.youtube.videos import VideoPage, fetch_captions, open_page
@@ -100,16 +102,31 @@ class Visits:
         return self._caption_outcome(item)
 
     def _take_captions(self, item: Item, page: VideoPage) -> None:
+        if item.row["may_be_dub"] and self._clears_held_track(item, page):
+            self._note_captions(item, State.DONE)
+            return
         try:
             seen = fetch_captions(self._run, page)
         except SourceFault as fault:
             self._note_captions(item, fault)
             return
+        with self._run.store.transaction() as db:
+            if item.row["may_be_dub"]:
+                drop_dub(db, item.item_id)
+            if seen:
+                observe(db, self._run.run_id, [seen])
         if seen is None:
             self._note_captions(item, State.CAPTIONLESS)
-            return
-        self._observe(seen)
-        self._note_captions(item, State.DONE if seen.tracks else State.EMPTY)
+        else:
+            self._note_captions(item, State.DONE if seen.tracks else State.EMPTY)
+
+    def _clears_held_track(self, item: Item, page: VideoPage) -> bool:
+        """One that is no dub's is kept as it is, since other words would have their results bought again."""
+        with self._run.store.transaction() as db:
+            if page.captions_fault or holds_a_dub(db, item.item_id, spoken_language(page.info)):
+                return False
+            clear_suspicion(db, item.item_id)
+        return True
 
     def _note_captions(self, item: Item, result: State | SourceFault) -> None:
         self._caption_results[item.item_id] = result
@@ -119,7 +136,9 @@ class Visits:
         result = self._caption_results[item.item_id]
         if isinstance(result, SourceFault):
             return retries.outcome_of(item, result)
-        recheck_at = None if result is State.DONE else retries.after(retries.RECHECKS, item.attempts)
+        # A later look at a dropped dub would go to the paid providers too.
+        is_final = result is State.DONE or item.row["may_be_dub"]
+        recheck_at = None if is_final else retries.after(retries.RECHECKS, item.attempts)
         return Outcome(item, state=result, retry_at=recheck_at)
 
     def _is_still_selected(self, item: Item) -> bool:

@@ -96,6 +96,7 @@ CAPTION_TRACKS = Table(
         Column("language", "VARCHAR", "The track's language code; null if unknown"),
         Column("is_generated", "BOOLEAN", "Made by speech recognition; null if the source doesn't say"),
         Column("is_original", "BOOLEAN", "Marked as being in the language spoken"),
+        Column("may_be_dub", "BOOLEAN", "Version 1 fetched it, and it may be an automatic dub's; null once checked"),
         Column("payload_path", "VARCHAR[]", "The keys that lead to the track inside the payload"),
     ),
 )

@@ -16,14 +16,16 @@ tracks as (
         regexp_matches(origin, '^(/|[A-Za-z]:)') as is_file,
         is_file and video_id in (
             select item_id from work where stage = 'transcripts' and state in ('empty', 'failed')
-        ) as is_useless
+        ) as is_useless,
+        coalesce(may_be_dub, false) as may_be_dub
     from caption_tracks
 ),
 
 held as (
     select
         video_id,
-        bool_or(not is_useless) as has_captions,
+        bool_or(not is_useless) and not bool_or(may_be_dub) as has_captions,
+        bool_or(may_be_dub) as may_be_dub,
         bool_or(is_file and not is_useless) as is_imported,
         bool_and(is_useless) as has_only_useless_files
     from tracks
@@ -43,6 +45,7 @@ select
     selected.is_deferred,
     is_filtered,
     coalesce(has_captions, false) as has_captions,
+    coalesce(may_be_dub, false) as may_be_dub,
     coalesce(is_imported, false) as is_imported,
     coalesce(has_only_useless_files, false) as has_only_useless_files,
     not coalesce(has_captions, false)
