@@ -81,14 +81,32 @@ def fetch_captions(run: Run, page: VideoPage) -> Observation | None:
     if not (offer := best_offer(page.info, run.settings.transcripts.language)):
         return None
     text = _download(run, offer)
-    if not isinstance(traverse_obj(_json_or_none(text), "events"), list):
+    if not isinstance(events := traverse_obj(_json_or_none(text), "events"), list):
         raise SourceFault(FaultKind.PARSER_FAILED, "what came back is not a caption track")
+    if _is_unknown_shape(events):
+        raise SourceFault(FaultKind.PARSER_FAILED, "the caption track has a shape that isn't known; update feed-assets")
     try:
         tracks = [offer.track] if read_captions(offer.track.format, text).segments else []
     except FeedError as error:
         raise SourceFault(FaultKind.PARSER_FAILED, f"the captions are {error}") from error
     seen = page.record
     return Observation("captions", "yt-dlp", seen.origin, text, seen.channel_id, seen.video_id, now(), tracks=tracks)
+
+
+def _is_unknown_shape(events: list[Row]) -> bool:
+    """With its keys renamed, a track would read as blank, or as all said in the first second."""
+    spoken = [event for event in events if _holds_words(traverse_obj(event, ("segs", ..., "utf8")))]
+    if not spoken:
+        return _holds_words(events)
+    return len(spoken) > 1 and not any("tStartMs" in event for event in spoken)
+
+
+def _holds_words(value: object) -> bool:
+    if isinstance(value, dict):
+        return _holds_words(list(value.values()))
+    if isinstance(value, list):
+        return any(map(_holds_words, value))
+    return isinstance(value, str) and bool(value.strip())
 
 
 def _why_tracks_are_missing(info: Row, replies: _Replies, needs_token: bool, wanted: str) -> SourceFault | None:
