@@ -3,7 +3,7 @@
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.reports import conclude, say_channels
 from feed_assets.core.values import Row
-from feed_assets.operations.update import UpdateResult
+from feed_assets.operations.update import NO_SOURCE, UpdateResult
 
 
 def report_update(result: UpdateResult, as_json: bool) -> None:
@@ -16,6 +16,8 @@ def report_update(result: UpdateResult, as_json: bool) -> None:
             _say_scorecard(card)
         if result.spent_usd:
             say(f"Spent ${result.spent_usd:.4f}.")
+    if not result.has_sources:
+        warn(NO_SOURCE)
     for reason in result.halts:
         warn(f"The round halted {reason}. Launch it again to resume.")
     if result.gated_ids:

@@ -19,6 +19,8 @@ from feed_assets.stages.rounds.sanity import with_readable_hits
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import one_of
 
+NO_SOURCE = "No source is registered. Give one: `feed run @handle` or `feed run FOLDER`"
+
 
 @dataclass(frozen=True)
 class UpdateResult:
@@ -31,6 +33,8 @@ class UpdateResult:
     # The channels that the gate holds back, and whether one of those was asked for by name.
     gated_ids: list[str]
     is_request_gated: bool
+    # False when every source has been removed, or was only previewed.
+    has_sources: bool
 
 
 def update_sources(
@@ -41,7 +45,7 @@ def update_sources(
     with store.transaction() as db:
         direct = register(db, given) if given or scopes else registered(db)
         if not direct and not scopes and not db.value("select count(*) from sources"):
-            raise FeedError("No source is registered yet. Give one: `feed run @handle` or `feed run FOLDER`")
+            raise FeedError(NO_SOURCE)
         sources = direct + [source for scope in scopes for source in scope.sources]
         if is_retry:
             retry(db, stages(), channels_of(db, sources))
@@ -66,4 +70,4 @@ def update_sources(
         if channel["stages"].get(PREFLIGHT.stage, {}).get("reason_code") == Reason.GATE_CLOSED
     ]
     is_request_gated = bool(given) and not set(gated_ids).isdisjoint(asked)
-    return UpdateResult(channels, failures, spent_usd, cards, halts, gated_ids, is_request_gated)
+    return UpdateResult(channels, failures, spent_usd, cards, halts, gated_ids, is_request_gated, bool(sources))

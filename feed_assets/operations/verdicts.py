@@ -20,7 +20,10 @@ def override(updater: Updater, channel: str, verdict: str, reason: str, person: 
     with run.store.transaction() as db:
         channel_id = find_channel(db, channel) or channel
         if not db.value("select count(*) from live_channels where channel_id = $id", id=channel_id):
-            raise FeedError(f"{channel_id} is not a live channel here. `feed preflight` lists and gates one")
+            raise FeedError(
+                f"{channel_id} is not a live channel here. "
+                "Give the id that `feed status` shows, or list the channel first with `feed preflight`"
+            )
     row = verdict_row(run, channel_id, forecast_once_run(run.workspace, stages().values(), channel_id))
     reasons = [f"overridden by {person}: {reason.strip()}"]
     with run.store.transaction() as db:

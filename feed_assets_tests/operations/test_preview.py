@@ -76,3 +76,15 @@ def test_a_short_listing_is_said_to_be_so_and_a_scope_has_a_total(feed, youtube,
     assert "The listing is short: 30 of about 48" in shown
     total = next(line for line in shown.splitlines() if line.startswith("Total for the 2 of 3"))
     assert "at most $0.0272, for only the videos that could be listed" in total
+
+
+def test_a_run_after_only_a_preview_says_that_nothing_is_registered(feed, channel):
+    feed("preflight", "@crumb", "--expect", BAKING)
+
+    assert "No source is registered" in feed("run").err
+
+
+def test_overriding_an_unknown_handle_points_to_the_id(feed, channel):
+    feed("preflight", "@crumb", "--expect", BAKING)
+
+    assert "id that `feed status` shows" in feed("override", "@crust", "GO", "--reason", "seen", status=2).err
