@@ -3,6 +3,7 @@
 import re
 
 from feed_assets.core.settings.corpus import Corpus
+from feed_assets.stages.documents.phones import without_phone_numbers
 
 _EMAIL = re.compile(r"(?:mailto:)?(?<![\w.+%-])[\w.+%-]++@[\w-]++(?:\.[\w-]++)+")
 _LINK = re.compile(
@@ -17,4 +18,6 @@ def scrub(text: str | None, settings: Corpus) -> str:
         text = _LINK.sub(" ", text)
     if settings.strip_emails and "@" in text:
         text = _EMAIL.sub(" ", text)
+    if settings.strip_phones:
+        text = without_phone_numbers(text)
     return " ".join(text.split())

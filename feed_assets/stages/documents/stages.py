@@ -19,11 +19,12 @@ class _Scrubbing(Stage):
     deps = ("catalogue_snapshots", "video_details", "shorts_metadata")
 
     def relevant_settings(self, workspace: Workspace) -> object:
-        return workspace.settings.corpus.strip_emails, workspace.settings.corpus.strip_links
+        corpus = workspace.settings.corpus
+        return corpus.strip_emails, corpus.strip_links, corpus.strip_phones
 
 
 class VideoDocuments(_Scrubbing):
-    """Each video's title and description, from one observation, without links or e-mail addresses."""
+    """Each video's title and description, from one observation, without links, e-mail addresses or phone numbers."""
 
     name = "video_documents"
     tables = (VIDEO_DOCUMENTS,)
