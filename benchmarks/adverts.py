@@ -19,9 +19,12 @@ def run(bench: Bench) -> None:
     labelled, marked = set(), set()
     for video_id, origin, text in podcast.sql("select video_id, origin, text from transcripts").rows():
         own = [label for label in labels if origin.endswith(label["file"])]
+        # The labels are in order, and an episode may have the same read twice.
+        end = 0
         for label in own:
-            start = text.index(label["first_words"])
-            labelled |= _words(video_id, text, start, text.index(label["last_words"], start) + len(label["last_words"]))
+            start = text.index(label["first_words"], end)
+            end = text.index(label["last_words"], start) + len(label["last_words"])
+            labelled |= _words(video_id, text, start, end)
         spans = podcast.sql(f"select start_char, end_char from advert_spans where video_id = '{video_id}'")
         for start, end in spans.rows() if own else ():
             marked |= _words(video_id, text, start, end)
