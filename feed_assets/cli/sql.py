@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
-from feed_assets.cli.app import AsJson, InWarehouse, app, warehouse_of
+from feed_assets.cli.app import AsJson, InWarehouse, app, workspace_of
 from feed_assets.cli.output import printable, say_json, say_table, warn
 
 _TABLE_ROWS = 1000
@@ -25,7 +25,11 @@ def sql(
     as_json: AsJson = False,
 ) -> None:
     """Query the warehouse in SQL. `feed sql "show tables"` lists what there is."""
-    with warehouse_of(context).cursor(query) as result:
+    # Not through `Warehouse`, which takes longer to import than most queries to run.
+    from feed_assets.store.query import guarded
+
+    with guarded(workspace_of(context).store, query) as db:
+        result = db.connection.execute(query)
         names = [column[0] for column in result.description]
         if as_json or output == "json":
             say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])

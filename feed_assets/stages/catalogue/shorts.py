@@ -10,16 +10,18 @@ from feed_assets.engine.stage import Item, Outcome, State
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.apify import MAX_TRIES, OUT_OF_TRIES, awaiting_adoption, has_tries_left
 from feed_assets.sources import retries
+from feed_assets.sources.youtube.references import PLATFORM
 from feed_assets.sources.youtube.shorts import SHORTS_ACTOR, buy_shorts
 from feed_assets.stages.actor_stage import ActorStage
+from feed_assets.store.session import literal
 from feed_assets.store.tables.observations import VIDEO_OBSERVATIONS
 
-_WANTED = """
+_WANTED = f"""
     select concat(channel_id, ' newest ', newest) as item_id, channel_id, newest, '' as input_hash
     from (
         select channel_id, max((options ->> 'shorts')::bigint) as newest
         from source_channels join sources using (source_id)
-        where is_active and platform = 'youtube' and kind = 'channel' group by channel_id
+        where is_active and platform = {literal(PLATFORM)} and kind = 'channel' group by channel_id
     )
     where newest is not null
 """

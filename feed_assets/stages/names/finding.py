@@ -1,11 +1,11 @@
 """A batch of videos' names without a model: their candidates that the channel's lexicon accepts."""
 
 import json
-import logging
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.log import log
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.vocabulary import CASED_MODEL, Vocabulary, load_vocabulary
@@ -13,8 +13,6 @@ from feed_assets.stages.names.lexicon import Lexicon
 from feed_assets.stages.names.lower_case import known_spans
 from feed_assets.stages.names.mentions import Mention, name_key
 from feed_assets.store.session import grouped, one_of
-
-log = logging.getLogger("feed_assets")
 
 
 class Found(NamedTuple):

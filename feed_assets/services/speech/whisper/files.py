@@ -1,7 +1,6 @@
 """Getting a published Whisper model, and converting it once into the form that is run."""
 
 import json
-import logging
 import shutil
 from pathlib import Path
 
@@ -10,6 +9,7 @@ from filelock import FileLock
 from huggingface_hub import cached_assets_path, snapshot_download
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.log import log
 from feed_assets.core.values import digest
 from feed_assets.services.hub import check_reachable
 
@@ -18,7 +18,6 @@ _WEIGHTS = ("model.safetensors", "model-*.safetensors")
 _DESCRIPTIONS = ("config.json", "generation_config.json", TOKENIZER)
 # Raise it when a conversion gives other files.
 _CONVERSION = 1
-log = logging.getLogger("feed_assets")
 
 
 def converted_folder(model: str) -> Path:
