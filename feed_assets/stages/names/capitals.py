@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from feed_assets.services.vocabulary import Vocabulary
 from feed_assets.stages.names.likeness import sounds_like_name
-from feed_assets.stages.names.words import CONTRACTION, is_filler, is_title
+from feed_assets.stages.names.words import COMMANDS, CONTRACTION, is_filler, is_title
 
 LONGEST_NAME_WORDS = 7
 # Above this share of capitals inside sentences, as in German, a capital alone doesn't make a name.
@@ -70,10 +70,20 @@ def capitalized_spans(text: str, vocabulary: Vocabulary) -> list[Span]:
     spans = inside
     for run in runs:
         if not run.is_sure:
-            spans += _tidied(run if opens_with_name(run) else _without_first_word(run), text)
+            is_whole = opens_with_name(run) or _needs_first_word(run.surface, inside_counts, vocabulary)
+            spans += _tidied(run if is_whole else _without_first_word(run), text)
     if capitalizes_nouns:
         spans = [span for span in spans if _is_more_than_noun(span.surface, vocabulary)]
     return sorted(spans)
+
+
+def _needs_first_word(surface: str, inside_counts: Counter[str], vocabulary: Vocabulary) -> bool:
+    """As "Harbour Mill" does: its first word often has a capital, and the rest is no name by itself."""
+    first, _, rest = CONTRACTION.sub("", surface).partition(" ")
+    if not rest or inside_counts[rest] or first.lower() in COMMANDS or not vocabulary.is_ordinary(first.lower()):
+        return False
+    is_plain = all(not is_filler(word) and vocabulary.is_familiar(word.lower()) for word in rest.split())
+    return is_plain and vocabulary.capital_odds(first.lower()) > -0.8
 
 
 def word_counts(text: str) -> Counter[str]:

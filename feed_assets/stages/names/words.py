@@ -11,6 +11,8 @@ _FILLERS = frozenset(
     oops anyways yay aka maybe inaudible crosstalk sir mom dad am pm let monday tuesday wednesday thursday
     friday saturday sunday mondays fridays saturdays sundays""".split()
 )
+# They often have a capital, but only because they open a sentence.
+COMMANDS = frozenset("click select choose press check watch join enter add download".split())
 MONTHS = frozenset("january february march april may june july august september october november december".split())
 TITLES = frozenset(
     """mr mrs ms dr prof professor president vice senator madam governor judge mayor congressman congresswoman

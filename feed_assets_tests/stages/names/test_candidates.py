@@ -16,6 +16,7 @@ from feed_assets.stages.names.short_forms import join_short_forms
         ("We moved it to Node.js and C++ on an iPad.", ["Node.js", "C++", "iPad"]),
         ("Then Toyota's Prius came out, and we saw Shrek 2.", ["Toyota", "Prius", "Shrek 2"]),
         ("We gave Lisbon 3 days. It is a Berlin-based firm.", ["Lisbon", "Berlin"]),
+        ("Harbour Mill sells a stone. Ask Mark about it. Click Save to go on.", ["Harbour Mill", "Mark", "Save"]),
         ("Splendid. Unbelievably, it is true. Mm-hmm. So we solve for X1.", []),
         ("Учора ми були у Львові. Там добре, і ми туди ще поїдемо всі разом улітку.", ["Львові"]),
         ("Der Teig ruht eine Stunde in der Schüssel, sagt Angela Merkel in Berlin.", ["Angela Merkel", "Berlin"]),
