@@ -1,12 +1,13 @@
 """What code can tell of a statement from its quotes. `support.py` asks a model about the rest."""
 
+import re
 from collections.abc import Sequence
 from enum import StrEnum
 from typing import NamedTuple
 
 from feed_assets.services.vocabulary import load_vocabulary
-from feed_assets.stages.evidence.figures import has_figures, unsaid_number
-from feed_assets.stages.evidence.mentioned import names_in
+from feed_assets.stages.evidence.figures import has_figures, has_multiple, unsaid_number
+from feed_assets.stages.evidence.stated_names import LONG_NAME, names_in
 from feed_assets.stages.evidence.transcript import Passage
 from feed_assets.stages.evidence.words import FUNCTION_WORDS, plain_words, reads_as_english
 
@@ -15,9 +16,11 @@ NEARBY_CHARACTERS = 400
 # A paraphrase keeps at least this share of its words from the passage.
 _LEAST_SHARED = 0.3
 _STEM_LETTERS = 4
+_LETTERED = re.compile(r"\b(\w{4,}) ([A-HJ-Z])\b(?![.&-]\w)")
 _REPORTING = frozenset(
     """says said say states stated according speaker host guest claims believes thinks argues notes explains
-    describes suggests recommends advises reports should not""".split()
+    describes suggests recommends advises reports should not
+    little much more less many most only just such some any""".split()
 )
 
 
@@ -76,29 +79,40 @@ def objection_to(statement: Statement) -> Objection | None:
 
 def _is_in_other_language(text: str) -> bool:
     """A short English sentence may have no telling word."""
-    words = plain_words(text)
+    words = [word for word in plain_words(text) if word.isalpha()]
     vocabulary = load_vocabulary()
-    return not reads_as_english(words) and sum(map(vocabulary.is_ordinary, words)) < len(words) / 3
+    return not reads_as_english(words) and sum(map(vocabulary.is_ordinary, words)) <= len(words) / 3
 
 
 def _unmentioned(text: str, quotes: Sequence[Passage], nearby: list[str]) -> str | None:
     months = {f"{quote.transcript.published_on:%B}" for quote in quotes if quote.transcript.published_on}
+    mentions = [quote.transcript.mentioned for quote in quotes]
+    for name in LONG_NAME.findall(text):
+        if any(said.has_initials_within(name) for said in mentions):
+            text = text.replace(name, "it")
     for name in names_in(text):
-        if name not in months and not any(quote.transcript.mentioned.has_name(name, set(nearby)) for quote in quotes):
+        if name not in months and not any(said.has_name(name, set(nearby)) for said in mentions):
             return name
+    for lettered in _LETTERED.finditer(text):
+        if all(said.has_other_letter(lettered[1].lower(), lettered[2]) for said in mentions):
+            return lettered[0]
     return None
 
 
 def _is_about(statement: Statement, said: list[str]) -> bool:
-    """Names prove little, as a whole episode may be about one. A number that was said proves much."""
-    names = {word for name in names_in(statement.text) for word in plain_words(name)}
+    """One name proves little, as a whole episode may be about it. A number that was said proves much."""
+    names = [set(plain_words(name)) for name in names_in(statement.text)]
     words = {word for word in plain_words(statement.text) if word.isalpha() and len(word) > 2}
-    stems = {_stem(word) for word in words - names - FUNCTION_WORDS - _REPORTING}
+    stems = {_stem(word) for word in words.difference(*names, FUNCTION_WORDS, _REPORTING)}
     shared: float = len(stems.intersection(map(_stem, said)))
     quoted = {word for quote in statement.quotes for word in plain_words(quote.text)}
-    shared += bool(names & quoted) / 2 + 2 * has_figures(statement.text)
+    shared += sum(bool(name & quoted) for name in names) / 2
+    if has_figures(statement.text) or (
+        has_multiple(statement.text) and any(has_multiple(q.text) for q in statement.quotes)
+    ):
+        shared += 2
     return shared >= _LEAST_SHARED * len(stems)
 
 
 def _stem(word: str) -> str:
-    return word.removesuffix("s")[:_STEM_LETTERS]
+    return re.sub(r"(?<=...)(?:ing|ed|es|e|s)$", "", word)[:_STEM_LETTERS]

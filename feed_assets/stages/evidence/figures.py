@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.transcript import Passage
-from feed_assets.stages.evidence.units import MONEY, PERCENT, in_unit
+from feed_assets.stages.evidence.units import MONEY, PERCENT, TIMES, in_unit
 from feed_assets.stages.evidence.words import folded
 
 _MOST_COUNTED = 4
@@ -22,7 +22,7 @@ def unsaid_number(statement: str, quotes: Sequence[Passage], contexts: Sequence[
     unused = [said for said in quoted if not any(quantity.states(said) for quantity in stated)]
     for quantity in stated:
         if quantity.is_in_name:
-            is_wrong = _is_other_version(statement, quantity, quotes)
+            is_wrong = _is_other_version(statement, quantity, contexts)
         elif _is_among(quantity, quoted, nearby) or _is_part_of_name(statement, quantity, quotes):
             is_wrong = False
         elif any(_is_rival(quantity, said) for said in unused):
@@ -40,6 +40,10 @@ def has_figures(statement: str) -> bool:
     return any(not (q.is_loose or q.is_in_name or q.is_year) for q in quantities_in(statement))
 
 
+def has_multiple(text: str) -> bool:
+    return any(quantity.unit == TIMES for quantity in quantities_in(text))
+
+
 def _quantities(passages: Sequence[Passage]) -> list[Quantity]:
     return [found for passage in passages for found in quantities_in(passage.text, passage.transcript.language)]
 
@@ -49,9 +53,9 @@ def _is_among(quantity: Quantity, said: Sequence[Quantity], nearby: Sequence[Qua
     if quantity.unit is None or any(reading.unit for other in matches for reading in other.readings):
         return bool(matches)
     # Speakers often say a unit once. The statement may supply it, unless the passage uses only others of its kind.
-    units = {other.unit for other in nearby if other.unit and other.unit.dimension == quantity.unit.dimension}
+    units = {other.unit.name for other in nearby if other.unit and other.unit.dimension == quantity.unit.dimension}
     must_be_said = quantity.unit == PERCENT or (bool(units) and quantity.unit.dimension == MONEY)
-    return bool(matches) and (quantity.unit in units or not must_be_said)
+    return bool(matches) and (quantity.unit.name in units or not must_be_said)
 
 
 def _is_rival(quantity: Quantity, said: Quantity) -> bool:
@@ -91,7 +95,10 @@ def _is_part_of_name(statement: str, quantity: Quantity, quotes: Sequence[Passag
     return any(quote.transcript.mentioned.has_numbered_name(word, quantity.value) for word in words for quote in quotes)
 
 
-def _is_other_version(statement: str, quantity: Quantity, quotes: Sequence[Passage]) -> bool:
-    stem = re.search(r"([^\W\d_]{2,})-?$", statement[: quantity.start])
-    mentions = [quote.transcript.mentioned for quote in quotes]
+def _is_other_version(statement: str, quantity: Quantity, contexts: Sequence[Passage]) -> bool:
+    # Q2 may have been said as "the second quarter".
+    if statement[: quantity.start].endswith("Q") and any("quarter" in context.text.lower() for context in contexts):
+        return False
+    stem = re.search(r"([^\W\d_]{2,}|\b[A-Z])-?$", statement[: quantity.start])
+    mentions = [context.transcript.mentioned for context in contexts]
     return stem is not None and all(said.has_other_version(folded(stem[1]), quantity.value) for said in mentions)

@@ -5,51 +5,43 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from feed_assets.services.vocabulary import Vocabulary, load_vocabulary
 from feed_assets.stages.evidence.likeness import likeness, sound_of, spelling_likeness
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
+from feed_assets.stages.evidence.stated_names import initials_of
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, plain_words, words_in
 
 # Words that a writer puts beside a name, or in its place, and that name nobody.
 _LABELS = frozenset(
-    """mr mrs ms dr prof professor sir jr ceo cto cpo cfo coo vp phd inc ltd llc corp co com university college
-    speaker host guest narrator presenter lecturer instructor interviewer interviewee author founder transcript
+    """mr mrs ms dr prof professor sir jr ceo cto cpo cfo coo vp phd inc ltd llc corp co com company university
+    college speaker host guest narrator presenter lecturer instructor interviewer interviewee author founder transcript
     video episode podcast bc bce ad ce utc usd cad eur gbp celsius fahrenheit kelvin kb mb gb tb kw mw gw kwh mwh
     gwh hz mhz ghz earth sun moon internet ai""".split()
 )
 _OTHER_NAMES = [
     {"us", "usa", "america", "american", "americans", "unitedstates"},
     {"uk", "britain", "british", "unitedkingdom"},
+    {"england", "english"},
     {"france", "french"},
     {"spain", "spanish"},
     {"netherlands", "dutch"},
     {"switzerland", "swiss"},
+    {"norway", "norwegian"},
+    {"denmark", "danish"},
+    {"greece", "greek"},
+    {"ireland", "irish"},
+    {"poland", "polish"},
+    {"finland", "finnish"},
+    {"portugal", "portuguese"},
+    {"china", "chinese"},
+    {"eu", "europeanunion"},
+    {"fed", "federalreserve"},
 ]
 _OF_A_PLACE = re.compile(r"(\w{4,}?)(?:ians?|ans?|ese|ish|i)")
-_NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
 _LONGEST_NAME_WORDS = 12
 _AFTER_HEADING = ". "
-
-
-def names_in(statement: str) -> list[str]:
-    """Runs of capitalized words. A sentence's first word counts only if it isn't an ordinary one."""
-    vocabulary = load_vocabulary()
-    spans: list[tuple[int, int]] = []
-    for word in _NAME_WORD.finditer(statement):
-        before = statement[: word.start()]
-        opens_sentence = bool(re.search(r"(^|[.?!:] |[\"“])\W*$", before))
-        is_ordinary = word[0][1:] == word[0][1:].lower() and vocabulary.is_ordinary(word[0].lower())
-        if word[0] == word[0].lower() or len(word[0]) == 1 or before[-1:].isdigit():
-            continue
-        if opens_sentence and is_ordinary:
-            continue
-        if spans and statement[spans[-1][1] : word.start()] in (" ", "-"):
-            spans[-1] = (spans[-1][0], word.end())
-        else:
-            spans.append(word.span())
-    return [statement[start:end] for start, end in spans]
 
 
 def _is_of_place(adjective: str, place: str) -> bool:
@@ -85,6 +77,14 @@ class Mentioned:
             return any(self._written(at).isupper() for at in self._places.get(words[0], ()))
         return self._has_run("".join(words)) or self._has_parts(words, nearby)
 
+    def has_initials_within(self, name: str) -> bool:
+        """As CDC is within "US Centers for Disease Control and Prevention"."""
+        words = plain_words(name)[:_LONGEST_NAME_WORDS]
+        parts = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
+        return any(
+            len(initials) > 2 and self._has_acronym(initials) for part in parts for initials in initials_of(part)
+        )
+
     def _has_parts(self, words: list[str], nearby: Collection[str]) -> bool:
         """Its rare words are enough, as with Hubble Space Telescope. Ordinary ones must be written as a name."""
         found = {word: self.spellings(word) or self._garbled(word, nearby) for word in words}
@@ -117,6 +117,13 @@ class Mentioned:
     def has_other_version(self, word: str, value: float) -> bool:
         """Whether it says GPT-4, but never GPT-5."""
         return bool(self._numbers_beside.get(word)) and not self.has_numbered_name(word, value)
+
+    def has_other_letter(self, word: str, letter: str) -> bool:
+        """Whether it says Series B, but never Series C."""
+        following = [at + 1 for at in self._places.get(word, ()) if self._is_joined(at + 1)]
+        if any(self._words[at].plain == letter.lower() for at in following):
+            return False
+        return any(re.fullmatch("[A-HJ-Z]", self._written(at)) for at in following)
 
     @cached_property
     def years(self) -> set[float]:
@@ -178,26 +185,45 @@ class Mentioned:
     def _has_abbreviation(self, name: str, words: list[str]) -> bool:
         """WHO for World Health Organization, or the other way round."""
         if len(words) > 1:
-            initials = "".join(word[0] for word in words if word not in FUNCTION_WORDS)
-            places = self._places.get(initials, []) if len(initials) > 1 else []
-            is_word = self._vocabulary.is_ordinary(initials)
-            return any(self._written(at).isupper() or not is_word for at in places)
-        return name.removesuffix("s").isupper() and name.removesuffix("s") in self._initials
+            return self._has_acronym(initials_of(words)[0])
+        acronym = name.removesuffix("s")
+        return acronym.isupper() and any(acronym in initials for initials in self._initials)
+
+    def _has_acronym(self, initials: str) -> bool:
+        places = self._places.get(initials, []) if len(initials) > 1 else []
+        is_word = self._vocabulary.is_ordinary(initials) or self._vocabulary.is_familiar(initials)
+        return any(self._written(at).isupper() or not is_word for at in places)
 
     @cached_property
-    def _initials(self) -> str:
-        """Of the capitalized words, with a gap for any other that isn't small."""
-        written = (self._written(at) for at, word in enumerate(self._words) if word.plain not in FUNCTION_WORDS)
-        return "".join(word[0] if word[0].isupper() else " " for word in written)
+    def _initials(self) -> list[str]:
+        """Of the capitalized words, with a gap for any other that isn't small: without "of", and with it."""
+        without_of, with_of = [], []
+        for at, word in enumerate(self._words):
+            if word.plain == "of":
+                with_of.append("O")
+            elif word.plain not in FUNCTION_WORDS:
+                capitals = "".join(filter(str.isupper, self._written(at)))
+                if not capitals:
+                    capitals = word.plain[0].upper() if self._vocabulary.is_proper(word.plain) else " "
+                without_of.append(capitals)
+                with_of.append(capitals)
+        return ["".join(without_of), "".join(with_of)]
 
     def _is_completed(self, first_names: list[str], surnames: list[str]) -> bool:
         """A first name may be added to a surname that has no other, and a surname to a speaker's first name."""
         places = [at for spelling in surnames or first_names for at in self._places.get(spelling, ())]
         if surnames:
             is_name = any(map(self.is_name_word, surnames))
-            return is_name and not any(self._is_in_name(at - 1) and self._is_joined(at) for at in places)
+            return is_name and not any(map(self._follows_name, places))
         in_heading = [at for at in places if self._words[at].start < self._heading_end]
         return bool(in_heading) and not any(self._is_joined(at + 1) and self._is_in_name(at + 1) for at in in_heading)
+
+    def _follows_name(self, at: int) -> bool:
+        """Captions in lower case show a name only by the word itself."""
+        return self._is_joined(at) and (self._is_in_name(at - 1) or self._is_first_name(self._words[at - 1].plain))
+
+    def _is_first_name(self, word: str) -> bool:
+        return word not in _LABELS | FUNCTION_WORDS and self._vocabulary.is_proper(word)
 
     def _is_capitalized(self, word: str) -> bool:
         return any(self._is_in_name(at) for at in self._places.get(word, ()))

@@ -111,17 +111,21 @@ class Numerals:
             return Numeral((20 + 10 * _DECADES.index(word),), at + 1)
         if word in ("a", "an") and self.magnitude(at + 1):
             return self._spelled.get(at + 1) or Numeral((1,), at + 1)
+        if word == "couple" and self.magnitude(scale := at + 1 + (self.word(at + 1) == "of")):
+            return Numeral((2,), scale)
         numeral = self._spelled.get(at) if word not in ("o", "oh") else None
-        return numeral and (self._as_year(numeral) or numeral)
+        return numeral and (self._in_pairs(numeral) or numeral)
 
-    def _as_year(self, century: Numeral) -> Numeral | None:
-        """As in "nineteen oh five" and "twenty twenty-four"."""
+    def _in_pairs(self, century: Numeral) -> Numeral | None:
+        """As in "nineteen oh five" and "twenty twenty-four". A price is said the same way: "two fifty"."""
         has_zero = self.word(century.following) in ("oh", "o")
         rest = self._spelled.get(century.following + has_zero)
+        if self.word(century.following) in _DECADES:
+            rest = self._in_words(century.following)
         if not rest or century.is_ordinal or rest.is_ordinal or not self.is_joined(century.following):
             return None
         first, second = century.values[0], rest.values[0]
-        if 10 <= first <= 20 and (second < 10 if has_zero else 10 <= second <= 99):
+        if first in range(1, 21) and (second < 10 if has_zero else 10 <= second <= 99):
             return Numeral((first * 100 + second, first, second), rest.following)
         return None
 

@@ -22,6 +22,8 @@ _PERIODS = {"daily": "day", "weekly": "week", "monthly": "month", "yearly": "yea
 _PERIODS |= {"annual": "year", "hourly": "hour", "annum": "year", "s": "second", "h": "hour", "mo": "month"}
 _SPEEDS = {"mph": "mile", "kph": "km"}
 _HEDGES = frozenset("about around roughly approximately nearly almost some over under than circa".split())
+_AFTER_BARE_NUMBER = frozenset("now today this last next by in and but so".split())
+_MAGNITUDE_HOLDS_CHARACTERS = 100
 _RANGE_WORDS = frozenset({"to", "or", "and", "through", "maybe"})
 
 
@@ -36,7 +38,7 @@ class Quantity:
     end: int
     # What it may mean, the likeliest first: "5m" is five million or five metres.
     readings: tuple[Reading, ...]
-    # The period of a rate, as in "a year".
+    # What a rate is for each of, as in "a year" and "per kilowatt hour".
     per: str | None = None
     # A manner of speaking as much as a number: one, first, half, doubled, a week, millions.
     is_loose: bool = False
@@ -99,9 +101,15 @@ class _Reader(Numerals):
             quantity = replace(quantity, is_rounded=self.word(at - 1) in _HEDGES or "~" in self.gap_before(at))
             if found and self._is_range(last_end, at):
                 found[-1] = _as_lower_bound(found[-1], quantity)
+            elif self._stands_alone(following):
+                quantity = _with_earlier_magnitude(quantity, found)
             found.append(quantity)
             at = last_end = following
         return found
+
+    def _stands_alone(self, following: int) -> bool:
+        """Whether the number before this word counts nothing that is named."""
+        return not self.is_joined(following) or self.word(following) in _AFTER_BARE_NUMBER
 
     def _quantity(self, first: int, following: int, readings: list[Reading]) -> Quantity:
         return Quantity(self._words[first].start, self._words[following - 1].end, tuple(readings))
@@ -110,6 +118,8 @@ class _Reader(Numerals):
         word = self.word(at)
         if word in _MULTIPLES:
             readings = [Reading(_MULTIPLES[word], TIMES), Reading((_MULTIPLES[word] - 1) * 100, PERCENT)]
+        elif word in ("halve", "halves", "halved", "halving"):
+            readings = [Reading(50, PERCENT), Reading(0.5)]
         elif word in _MANY:
             readings = [Reading(_MANY[word], MANY)]
         else:
@@ -212,24 +222,37 @@ class _Reader(Numerals):
         return replace(quantity, per=self._period(following)), following
 
     def _period(self, at: int) -> str | None:
-        """Of a rate. What is counted may stand between, as in "90 meteors an hour"."""
+        """Of a rate. What is counted may stand between, as in "90 meteors an hour" or "5 g of salt a day"."""
         if self.word(at - 1) in _SPEEDS:
             return "hour"
-        for start in (at, at + 1):
+        for start in range(at, at + (3 if self.word(at) == "of" else 2)):
             word, following = self.word(start), self.word(start + 1)
             if not self.is_joined(start) or word[-1:].isdigit():
                 break
             if word in _PERIODS and len(word) > 2:
                 return _PERIODS[word]
             if word in ("per", "a", "an", "each", "every", "/") and self.word(start + 2) not in ("ago", "later"):
-                unit = unit_at([_PERIODS.get(following, following)])[0]
-                return unit.name if unit and unit.dimension == "[time]" else None
+                unit = unit_at([_PERIODS.get(following, following), self.word(start + 2)])[0]
+                return unit.name if unit and (unit.dimension.startswith("[") or unit.name == "pound") else None
         return None
 
     def _is_range(self, first_end: int, second: int) -> bool:
         if first_end == second:
             return self.gap_before(second).strip() in ("-", "–", "—", ",")
         return second == first_end + 1 and self.word(first_end) in _RANGE_WORDS
+
+
+def _with_earlier_magnitude(bare: Quantity, earlier: list[Quantity]) -> Quantity:
+    """In "we made ten million, and we're at 25 now", the magnitude may still hold."""
+    if bare.unit or bare.is_in_name or bare.is_loose or not 0 < bare.value < 1000:
+        return bare
+    for before in reversed(earlier):
+        if bare.start - before.end > _MAGNITUDE_HOLDS_CHARACTERS:
+            break
+        if before.value >= 1e6 and before.unit != MANY and math.isfinite(before.value):
+            magnitude = 1000 ** (int(math.log10(before.value)) // 3)
+            return replace(bare, readings=(*bare.readings, Reading(bare.value * magnitude, before.unit)))
+    return bare
 
 
 def _as_lower_bound(low: Quantity, high: Quantity) -> Quantity:

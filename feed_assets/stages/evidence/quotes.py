@@ -10,6 +10,8 @@ from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, NEGATIONS, words_in
 
 FEWEST_LETTERS = 12
+# A figure makes a short quote telling, as in "Our NPS is 72".
+_LETTERS_A_FIGURE = 3
 MOST_WORDS = 300
 # What each difference costs. A quote may spend the allowance, and a little more for each of its words.
 _ALLOWANCE, _ALLOWANCE_A_WORD = 0.3, 0.12
@@ -19,6 +21,10 @@ _PADDING = frozenset(
     """like know mean kind sort basically actually really just well right okay ok yeah literally obviously
     essentially honestly guess stuff whatever anyway oh sorry""".split()
 )
+_ASIDES = [
+    aside.split()
+    for aside in ("you know", "i mean", "i think", "i think it was", "i believe", "i want to say", "let me see")
+]
 _ELLIPSIS = re.compile(r"\[?(?:\.\s?){3}\]?|\[?…\]?")
 _ELLIPSIS_CHARACTERS = 600
 _PLACES_TRIED = 4
@@ -53,7 +59,8 @@ class QuoteFinder:
 
     def find(self, quote: str) -> Span | None:
         """Where the quote stands. Fillers, stutters and a misheard word may differ, but no number or negation."""
-        if len(re.findall(r"\w", quote)) + 2 * len(re.findall("[\u3040-\u9fff]", quote)) < FEWEST_LETTERS:
+        letters = len(re.findall(r"\w", quote)) + 2 * len(re.findall("[\u3040-\u9fff]", quote))
+        if letters + _LETTERS_A_FIGURE * len(re.findall(r"\d[\d.,]*", quote)) < FEWEST_LETTERS:
             return None  # Too short a quote proves nothing.
         return self._unbroken(quote, 0, len(self._text)) or self._in_pieces(quote)
 
@@ -198,12 +205,20 @@ def _skipping_costs(tokens: list[_Token], usual: float) -> list[float]:
             costs.append(_TIDIED)
         elif token.is_fixed:
             costs.append(_NEVER)
-        elif token.plain in _PADDING or plain[at : at + 2] in (["you", "know"], ["i", "mean"]):
+        elif token.plain in _PADDING or _is_in_aside(plain, at):
             costs.append(_TIDIED)
         else:
             is_false_start = at + 1 < len(plain) and plain[at + 1].startswith(token.plain)
             costs.append(_SMALL_WORD if token.plain in FUNCTION_WORDS or is_false_start else usual)
     return costs
+
+
+def _is_in_aside(plain: list[str], at: int) -> bool:
+    return any(
+        plain[start : start + len(aside)] == aside
+        for aside in _ASIDES
+        for start in range(max(0, at - len(aside) + 1), at + 1)
+    )
 
 
 def _is_repeated(plain: list[str], at: int) -> bool:

@@ -41,6 +41,8 @@ _OWN_UNITS = {
     **dict.fromkeys(["%", "percent", "per cent", "pct", "prozent", "por ciento", "pour cent"], PERCENT),
     **dict.fromkeys(["percentage point", "percentage points"], POINTS),
     **dict.fromkeys(["basis point", "basis points"], POINTS._replace(scale=0.01)),
+    # To Pint, a decade is a ratio of ten.
+    **dict.fromkeys(["decade", "decades"], Unit("[time]", "decade", 10 * 365.25 * 86400)),
     **dict.fromkeys(["x", "times", "fold"], TIMES),
     **dict.fromkeys(["°", "degree", "degrees"], DEGREES),
 }
