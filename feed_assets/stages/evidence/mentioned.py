@@ -21,7 +21,7 @@ _LABELS = frozenset(
     gwh hz mhz ghz earth sun moon internet ai""".split()
 )
 _OTHER_NAMES = [
-    {"us", "usa", "america", "american", "americans", "unitedstates"},
+    {"us", "usa", "america", "american", "americans", "unitedstates", "thestates"},
     {"uk", "britain", "british", "unitedkingdom"},
     {"england", "english"},
     {"france", "french"},

@@ -7,7 +7,7 @@ from feed_assets.stages.evidence.words import FUNCTION_WORDS, plain_words
 
 _NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
 # Capitalized words with the small ones that may join them, as in Food and Drug Administration.
-LONG_NAME = re.compile(r"\b[A-Z][\w.]*(?: (?:(?:of|for|and|on|the|&) )*[A-Z][\w.]*){2,}")
+LONG_NAME = re.compile(r"\b[A-Z][\w.-]*(?: (?:(?:of|for|and|on|the|&) )*[A-Z][\w.-]*){2,}")
 _BRACKETED_ACRONYM = re.compile(r" \(([A-Z]{2,})\)")
 # SMBs are a kind of thing, and the II of "Type II" is a number.
 _NO_NAME = re.compile(r"[A-Z]{2,}s|[IVX]{2,4}")

@@ -23,6 +23,12 @@ def objection(said, claim, quote=None):
             "Food and Drug Administration",
         ),
         ("the Department of Energy found the leak", "The {} found the leak.", "DOE", "DOJ"),
+        (
+            "the oecd found the leak",
+            "The {} found it.",
+            "Organisation for Economic Co-operation and Development",
+            "IMF",
+        ),
         ("Bloomberg NEF found the leak", "{} found the leak.", "BNEF", "IEA"),
         ("the rents fell in san francisco", "Rents fell in {}.", "SF", "LA"),
         (
