@@ -2,6 +2,7 @@ import re
 from pathlib import Path
 
 from feed_assets import Warehouse
+from feed_assets.cli.app import _HELP_ORDER
 from feed_assets.cli.reference import generated_docs
 from feed_assets_tests.samples import CYCLING, write_video
 
@@ -18,6 +19,14 @@ def test_help_describes_every_command_without_cutting_a_sentence(feed):
 
     assert commands.split()[0] == "run"
     assert "..." not in commands
+
+
+def test_a_command_with_no_place_in_the_help_comes_last(feed, monkeypatch):
+    monkeypatch.setattr("feed_assets.cli.app._HELP_ORDER", [name for name in _HELP_ORDER if name != "run"])
+
+    commands = feed("--help").out.partition("Commands:\n")[2].partition("\n\n")[0]
+
+    assert re.findall(r"^  (\w+)", commands, re.MULTILINE)[-1] == "run"
 
 
 def anchors(page):

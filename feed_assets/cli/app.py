@@ -17,7 +17,8 @@ _HELP_ORDER = """run preflight status search ask summary show names mentions sql
 
 class _InOrderOfUse(TyperGroup):
     def list_commands(self, ctx: Any) -> list[str]:
-        return sorted(super().list_commands(ctx), key=_HELP_ORDER.index)
+        places = {name: place for place, name in enumerate(_HELP_ORDER)}
+        return sorted(super().list_commands(ctx), key=lambda name: places.get(name, len(places)))
 
 
 app = typer.Typer(
