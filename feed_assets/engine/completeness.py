@@ -100,7 +100,8 @@ def _with_error(progress: Progress, cause: str | None) -> Progress:
     """A stage with an open failure isn't complete, even if it made do for that item."""
     if cause is None or progress.reason_code in TROUBLE:
         return progress
-    return _held_back(progress, Reason.FAILED, f"{progress.reason}: {cause}")
+    sentence = progress.reason if cause in progress.reason else f"{progress.reason}: {cause}"
+    return _held_back(progress, Reason.FAILED, sentence)
 
 
 def _limited_by_inputs(
