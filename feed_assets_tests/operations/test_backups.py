@@ -53,8 +53,10 @@ def test_a_backup_restores_into_an_empty_folder_and_searches_at_once(feed, backe
     shutil.rmtree(feed.root)
     before, embedded = contents("backup"), len(embeddings.embedded)
 
-    assert "later payments and erasures are unknown" in feed("restore", "backup").out
+    result = feed("restore", "backup")
 
+    assert "later payments and erasures are unknown" in result.out
+    assert "missing" not in result.err
     assert (len(embeddings.embedded), contents("backup")) == (embedded, before)
     assert [hit.title for hit in feed.search("tides", k=1)] == feed.column(TITLES) == ["Tides"]
     feed("doctor")

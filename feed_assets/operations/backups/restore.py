@@ -17,6 +17,7 @@ from feed_assets.operations.forget import erase_rows
 from feed_assets.operations.updater import Updater
 from feed_assets.services.embedding.cache import VectorCache
 from feed_assets.sources.files.tombstones import Mark
+from feed_assets.stages.index.rebuilding import start_over
 from feed_assets.stages.index.stages import LancedbIndex
 from feed_assets.store.copies import Unreadable, check_copy, copy_database
 from feed_assets.store.database import Store
@@ -142,6 +143,8 @@ def _rebuild_index(workspace: Workspace) -> tuple[str, ...]:
     with running(for_free) as run:
         with run.store.transaction() as db:
             channel_ids = db.column("select distinct channel_id from indexed_videos order by channel_id")
+        # The restore removed the index itself, so the stage has no loss to warn of.
+        start_over(run, LancedbIndex.name, keeps_summaries=False)
         updater = Updater(run)
         updater.update_channels(channel_ids, [LancedbIndex.name])
         return tuple(sorted({failure["detail"] for failure in updater.failures(None, [LancedbIndex.name])}))

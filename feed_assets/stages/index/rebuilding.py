@@ -25,7 +25,7 @@ def prepare_index(run: Run, stage: str) -> None:
     if reason is None:
         if index.successor.folder.exists():
             # The settings went back to the model that is serving.
-            _start_over(run, stage, keeps_summaries=False)
+            start_over(run, stage, keeps_summaries=False)
             index.start_generation()
             index.discard_successor()
         return
@@ -33,13 +33,13 @@ def prepare_index(run: Run, stage: str) -> None:
     if can_serve and not why_unfit(index.successor, embedding):
         return
     run.shared(Embedder).check()
-    if _start_over(run, stage, keeps_summaries=can_serve):
+    if start_over(run, stage, keeps_summaries=can_serve):
         log.warning("Rebuilding the search index: %s%s", reason, ". The old one serves meanwhile" if can_serve else "")
     index.discard_successor()
     (index.successor if can_serve else index).reset(embedding.model_dump())
 
 
-def _start_over(run: Run, stage: str, keeps_summaries: bool) -> bool:
+def start_over(run: Run, stage: str, keeps_summaries: bool) -> bool:
     """Whether anything had been indexed."""
     with run.store.transaction() as db:
         if not db.value("select count(*) from indexed_videos"):
