@@ -79,7 +79,7 @@ class Mentioned:
 
     def has_initials_within(self, name: str) -> bool:
         """As CDC is within "US Centers for Disease Control and Prevention"."""
-        words = plain_words(name)[:_LONGEST_NAME_WORDS]
+        words = plain_words(re.sub("-(?=[a-z])", "", name))[:_LONGEST_NAME_WORDS]
         parts = (words[start:end] for start, end in combinations(range(len(words) + 1), 2))
         return any(
             len(initials) > 2 and self._has_acronym(initials) for part in parts for initials in initials_of(part)
