@@ -76,18 +76,23 @@ def preflight(
     from feed_assets.cli.updating import updating
     from feed_assets.operations.preview import fetching_seconds, preflight
     from feed_assets.operations.sources import read_arguments
+    from feed_assets.services.ledger import run_spend
 
     workspace = workspace_of(context)
     given, scopes = read_arguments(sources, expect, given_filters(context))
     with updating(workspace) as updater:
         verdicts, failures = preflight(updater, given + [source for scope in scopes for source in scope.sources])
         fetching_s = fetching_seconds(updater.run, verdicts)
+        with updater.run.store.transaction() as db:
+            spent_usd = run_spend(db, updater.run)
     if as_json:
         say_json(verdicts)
     else:
         for verdict in verdicts:
             say_verdict(verdict)
         say_total(verdicts, fetching_s)
+    if spent_usd:
+        warn(f"Spent ${spent_usd:.4f} on the gate's second opinion. `models.stages.gate: false` turns that off.")
     conclude(failures)
 
 

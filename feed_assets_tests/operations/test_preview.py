@@ -88,3 +88,14 @@ def test_overriding_an_unknown_handle_points_to_the_id(feed, channel):
     feed("preflight", "@crumb", "--expect", BAKING)
 
     assert "id that `feed status` shows" in feed("override", "@crust", "GO", "--reason", "seen", status=2).err
+
+
+def test_a_preview_says_what_a_second_opinion_cost(feed, channel, paid_model):
+    paid_model.replies["IdentityOpinion"] = lambda data: {"fit": "matches", "reason": "It is about bread."}
+    feed.configure(models={"usd_per_million_input": 100, "stages": {"gate": False}})
+    assert "Spent" not in feed("preflight", "@crumb", "--expect", BAKING).err
+    feed.configure(models={"stages": {}})
+
+    said = feed("preflight", "@crumb", "--expect", BAKING).err
+
+    assert f"Spent ${feed.value('select sum(charged_usd) from spend'):.4f} on the gate" in said
