@@ -66,7 +66,7 @@ PROMPT = Prompt(
 
 def answer(workspace: Workspace, question: str, hits: list[Hit], with_biography: bool) -> Answer:
     if not hits:
-        return Answer("no_answer", NO_ANSWER)
+        return _no_answer(workspace)
     model = workspace.settings.models.of("ask")
     with workspace.store.published() as db:
         biographies = _biographies(db, hits) if with_biography else {}
@@ -107,10 +107,20 @@ def answer_from(
     if kept:
         return checked
     if not dropped:
-        return Answer("no_answer", NO_ANSWER)
+        return _no_answer(workspace)
     reasons = "; ".join(dict.fromkeys(objection.reason for objection in dropped))
     shown = as_passages(f"The model answered, but no statement passed its checks: {reasons}. {_INSTEAD}", hits)
     return replace(shown, dropped_count=checked.dropped_count, dropped=checked.dropped)
+
+
+def _no_answer(workspace: Workspace) -> Answer:
+    """The answer may be in a video that the lens hides."""
+    with workspace.store.published() as db:
+        hidden = len(db.column("select video_id from quarantine"))
+    if not hidden:
+        return Answer("no_answer", NO_ANSWER)
+    advice = "`feed search --include-quarantined` searches those too"
+    return Answer("no_answer", f"No answer was found outside quarantine. In quarantine: {hidden}. {advice}.")
 
 
 def as_passages(text: str, hits: list[Hit]) -> Answer:

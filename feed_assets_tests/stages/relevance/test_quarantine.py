@@ -36,6 +36,8 @@ def test_a_search_can_include_a_quarantined_video_and_a_person_can_release_it_fo
     assert CHAIN in str(Tools(warehouse).search("bicycle chain", include_quarantined=True))
     assert CHAIN not in feed.column("select video_id from related_videos union select video_id from video_links")
 
+    assert "--include-quarantined" in warehouse.ask("bicycle chain").text
+
     assert "has no video" in feed("release", "nothing0000", status=2).err
     feed("release", f"https://youtu.be/{CHAIN}", "--reason", "Bakers cycle")
     assert CHAIN in found(warehouse.search("bicycle chain"))
