@@ -7,7 +7,7 @@ from feed_assets.sources.youtube.references import CHANNEL_ID, VIDEO_ID
 
 # A YouTube id holds 64 bits, so only these characters can end one.
 _POSSIBLE_ID = re.compile(r"[\w-]{10}[AEIMQUYcgkosw048]", re.ASCII)
-_DATE_OR_NUMBER = re.compile(r"(19|20)\d\d[-_]?[01]\d|[\d_-]+$")
+_DATE_OR_NUMBER = re.compile(r"(19|20)\d\d[-_]?[01]\d|[\d_-]+$|.*(19|20)\d\d[01]\d[0-3]\d")
 _ONE_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 _WORDS = re.compile(r"(?:(?:[A-Z]++|[A-Z]?[a-z]++(?:[A-Z][a-z]{2,}+)*+|s\d\de)?\d{0,4}+(?:[-_]|$))+")
 _SPEAKABLE = re.compile(r"(?=[a-z]{4})[a-z]{0,3}[aeiouy]", re.IGNORECASE)
@@ -15,6 +15,7 @@ _UNSPEAKABLE = re.compile(r"[^aeiouy\W\d_]{5}|q[^u]", re.IGNORECASE)
 # What people and cameras put between separators: a word, a number, or the two joined, as in 1080p, S01E02 and v2.
 _LABEL = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|[sS]\d\d?[eE])?\d{0,5}|\d{1,4}(?:[pkK]|fps|kbps|bit|min|st|nd|rd|th)|\d{3,4}x\d{3,4}"
+    r"|(?:[A-Z]?[a-z]+)?\d\d?of\d\d?"
 )
 _ONSET = r"[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|qu|[b-df-hj-npr-tv-z]"
 _CODA = r"[cst]h|ck|[lnrs]?[b-gk-pr-tw-z]"
@@ -31,7 +32,8 @@ def looks_like_id(text: str) -> bool:
     if not re.fullmatch(VIDEO_ID, text) or _DATE_OR_NUMBER.match(text) or _ONE_WORD.fullmatch(text):
         return False
     labels = re.split("[-_]", text)
-    if len(labels) > 1 and all(label and _LABEL.fullmatch(label) for label in labels) and _is_spaced_out(labels):
+    is_labelled = len(labels) > 1 or re.search(r"\dof\d", text)
+    if is_labelled and all(label and _LABEL.fullmatch(label) for label in labels) and _is_spaced_out(labels):
         return False
     camel_case = _CAMEL_CASE.fullmatch(text)
     if camel_case and all(_SYLLABLES.fullmatch(word.lower()) for word in re.findall("[A-Z][a-z]+", camel_case[1])):
