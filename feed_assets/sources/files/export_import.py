@@ -92,6 +92,7 @@ class ExportImport:
                     seen.video.title = read_name(name, [seen.video_id]).title
             if not seen.channel_id:
                 self._assume_channel(seen, path)
+                export.assumed_channel_ids.add(seen.channel_id)
         state.batch.observations.append(seen)
         if len(state.batch.observations) >= MOST_ROWS:
             self._commit()

@@ -45,6 +45,8 @@ class Export:
         self._has_several_rows = False
         # It is one episode's own record, whose id is no use as a key: an address, or a word that other shows use too.
         self.has_made_up_id = False
+        # The channels that were given to rows that state none.
+        self.assumed_channel_ids: set[str | None] = set()
         self._unidentified_count = 0
         self._lists: dict[str | None, dict[str, _Listed]] = defaultdict(dict)
 
@@ -131,6 +133,8 @@ class Export:
     def evidence(self, channel_id: str, is_read_whole: bool) -> Row:
         """The `catalogue_snapshots` columns that this file supports for one channel."""
         lists = list(self._lists.get(channel_id, {}).values())
+        if channel_id in self.assumed_channel_ids:
+            lists += self._lists[None].values()
         count = len(set().union(*(listed.video_ids for listed in lists)))
         stated = [listed.stated_count for listed in lists if listed.stated_count is not None]
         status = "partial"

@@ -89,7 +89,8 @@ class ImportState:
         self.known.put(path, self.scan.stamps.get(path), columns, keeps_name=not is_hidden)
 
     def note_failed(self, path: str, detail: str) -> None:
-        if not self.known.get(path)["video_id"] and self.tombstones.covers_place(Path(path)):
+        is_forgotten = self.tombstones.covers_place(Path(path)) or self.tombstones.covers_id_in_name(Path(path))
+        if is_forgotten and not self.known.get(path)["video_id"]:
             self.note_passed_over(path, PassedOver.FORGOTTEN)
             return
         self.failed[path] = detail

@@ -79,6 +79,11 @@ class Tombstones:
     def covers_place(self, path: Path) -> bool:
         return bool(self._marks) and self.has(place_mark(path.parent, split_name(path).stem))
 
+    def covers_id_in_name(self, path: Path) -> bool:
+        """Whether the file, or the folder that it is in, is named with a forgotten video's id."""
+        names = [split_name(path).stem, path.parent.name] if self._marks else []
+        return self.has(*(read_name(name, self._marks).video_id for name in names))
+
     def covers_title(self, path: Path) -> bool:
         """Whether the file is named after a forgotten entry of a listing beside it."""
         keys = title_keys(split_name(path).stem) if self._marks else []

@@ -1,11 +1,12 @@
 """Every file ends where a person can see it."""
 
+import json
 import os
 
 import pytest
 
 from feed_assets_tests.samples import vtt
-from feed_assets_tests.sources.files.folder_source import speech
+from feed_assets_tests.sources.files.folder_source import speech, traces
 
 pytestmark = pytest.mark.usefixtures("without_dagster")
 
@@ -64,3 +65,20 @@ def test_our_own_pages_are_never_a_source(feed, source, embeddings):
 
     assert feed.value("select count(*) from raw_observations") == 1
     assert feed.column("select distinct reason_code from passed_over_files") == ["own_output"]
+
+
+def test_a_broken_file_of_a_forgotten_video_does_not_bring_its_title_back(source):
+    source.say("old/Spindrift [Zk3Vw9QxT1c].en.vtt", "tides")
+    source.write("old/Spindrift [Zk3Vw9QxT1c].de.srt", "cut short")
+    source.run().forget("Zk3Vw9QxT1c")
+    source.move("old", "new")
+    source.run()
+
+    assert source.rows("from failures") == []
+    assert traces(source.workspace.root, "Spindrift") == []
+
+
+def test_rows_that_state_no_channel_are_counted(source):
+    rows = [{"videoId": video_id, "transcript": speech("tides")} for video_id in ("Zk3Vw9QxT1c", "aB4dE6gH8jK")]
+    source.write("export.json", json.dumps(rows))
+    assert source.run().rows("select status, video_count from latest_snapshots") == [("partial", 2)]
