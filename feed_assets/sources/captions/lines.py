@@ -110,8 +110,16 @@ def _without_markup(text: str) -> str:
     if " ^" in text:
         text = _BLOCK_ID.sub("", text)
     if text.startswith("|"):
-        text = text.replace("|", " ")
+        text = _table_row(text)
     return _EMPHASIZED_TIME.sub(r"\1", text.replace("**", "")).strip()
+
+
+def _table_row(text: str) -> str:
+    """In a row with a time, a name in a cell before the words is written as a label."""
+    *leading, words = [cell.strip() for cell in text.replace("**", "").strip("| ").split("|")]
+    if any(pattern.fullmatch(cell) for cell in leading for pattern in _TIME_FIRST):
+        leading = [f"{cell}:" if is_name(cell) else cell for cell in leading]
+    return " ".join([*leading, words])
 
 
 def _link_text(link: re.Match[str]) -> str:

@@ -21,6 +21,8 @@ _PLACEHOLDER = re.compile(
 _TIME_IN_WORDS = re.compile(
     r"^(\d{1,2}:\d\d(?::\d\d)?)\n?((?:\d{1,2} (?:hours?|minutes?|seconds?)(?:, )?){1,3})", re.MULTILINE
 )
+# Video editors count frames after the seconds, at a rate that they don't state.
+_TIMECODE = re.compile(r"(?<![\w:;])(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d(?![\w:;])")
 _TABLE_HEADER = re.compile(r"^\|[^\n]*+\n\|[ :]*+---", re.MULTILINE)
 _LONGEST_TURN_S = 120
 
@@ -47,6 +49,7 @@ def read_prose(text: str) -> Captions:
 
 def _written_lines(text: str) -> list[str]:
     text = _TABLE_HEADER.sub("", _TIME_IN_WORDS.sub(_time_alone, visible(text)))
+    text = _TIMECODE.sub(r"\1:\2:\3", text)
     text = text.rstrip().removesuffix("Transcribed by https://otter.ai")
     return [line for line in map(str.strip, text.split("\n")) if line.strip("-*_=|: ")]
 
@@ -121,7 +124,9 @@ def _take_bare_names(lines: list[Line]) -> None:
         if not is_only_speech and _is_bare_name(line) and not _is_bare_name(following):
             named.append(line)
     names = Counter(line.said for line in named)
-    if len(named) * 5 >= len(lines) and len(named) >= 3 and len(names) * 3 <= len(named) * 2:
+    do_recur = len(named) >= 3 and len(names) * 3 <= len(named) * 2
+    are_roles = len(named) >= 2 and all(map(is_role, names))
+    if len(named) * 5 >= len(lines) and (do_recur or are_roles):
         for line in named:
             line.speaker, line.said = line.said.strip(), ""
 
@@ -144,7 +149,7 @@ def _without_titles(lines: list[Line]) -> list[Line]:
 
 
 def _without_panel_chapters(lines: list[Line]) -> list[Line]:
-    """YouTube's panel has one line for each time, so a short second one is the next chapter's title."""
+    """YouTube's panel has one line for each time, so a short second one is a chapter's title, or last, the language."""
     times = [number for number, line in enumerate(lines) if line.is_time_alone and not line.speaker]
     gaps = Counter(following - number for number, following in pairwise([*times, len(lines)]))
     if gaps[2] < 0.7 * len(times) or gaps.keys() - {2, 3}:
@@ -152,7 +157,14 @@ def _without_panel_chapters(lines: list[Line]) -> list[Line]:
     extra = {number + 2 for number, following in pairwise(times) if following - number == 3}
     if not all(_is_title(lines[number].said) for number in extra):
         return lines
+    if times and len(lines) - times[-1] == 3 and _is_language_name(lines[-1].said):
+        extra.add(len(lines) - 1)
     return [line for number, line in enumerate(lines) if number not in extra]
+
+
+def _is_language_name(text: str) -> bool:
+    """As in `English` and `English (auto-generated)`."""
+    return not text.endswith(".") and is_name(text)
 
 
 def _is_title(text: str) -> bool:

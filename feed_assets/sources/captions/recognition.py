@@ -113,6 +113,9 @@ def _doubt(path: PurePath, text: str, captions: Captions) -> NotTranscript | Non
     names = [*path.parent.parts, *kinds, str(stated.get("title", ""))[:200]]
     if _NOTES_NAME.fullmatch(path.stem) or (any(map(_NOTES_NAME.fullmatch, names)) and not is_called_transcript):
         return NotTranscript.NOTES
+    # Obsidian's clipper saves any page, and of a video with no captions only the description.
+    if "clippings" in str(stated.get("tags")) and not is_called_transcript:
+        return NotTranscript.NOTES
     # People write Markdown and HTML for all sorts of reasons, so those need one more sign than plain text.
     is_plain_or_described = path.suffix.lower() == ".txt" or text.lstrip().startswith(("---", "+++"))
     has_sign = _names_recording(path, captions) or "transcript" in str(path).lower() or _has_turns(captions)

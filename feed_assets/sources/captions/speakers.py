@@ -116,8 +116,14 @@ def _speakers_among(segments: list[Segment]) -> set[str]:
     certain = {name.text for name in names if is_role(name.text) or (name.text.isupper() and counts[name.text] > 1)}
     likely = {name.text for name in names if counts[name.text] > 1 or name.ends_sentence_before or " " in name.text}
     if _is_dialogue(names, len(segments)):
-        return certain | likely
+        return certain | likely | _uncapitalised_names(labels)
     return certain | {name for name in likely if certain and name.isupper()}
+
+
+def _uncapitalised_names(labels: list[_Label]) -> set[str]:
+    """In a dialogue, one word that keeps coming between two sentences is a name as its owner typed it."""
+    between = Counter(label.text for label in labels if label.ends_sentence_before and label.starts_sentence_after)
+    return {text for text, count in between.items() if count > 1 and text.isalnum()}
 
 
 def _is_dialogue(names: list[_Label], segment_count: int) -> bool:

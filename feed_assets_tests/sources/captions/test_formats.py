@@ -358,3 +358,8 @@ def test_xml_entities_are_not_expanded(tmp_path):
     (tmp_path / "secret").write_text("hidden")
     doctype = f'<!DOCTYPE transcript [<!ENTITY x SYSTEM "{(tmp_path / "secret").as_uri()}">]>'
     assert "hidden" not in str(said("srv1", doctype + '<transcript><text start="1">a &x;</text></transcript>'))
+
+
+@pytest.mark.parametrize("language", ["English (auto-generated)", "English", "Spanish (Latin America)"])
+def test_the_language_below_the_panel_is_not_speech(language):
+    assert said("txt", written("{clock}\n{text}") + f"\n{language}") == TIMED

@@ -12,6 +12,7 @@ PROSE = written("{text}", " ")
 SRT = written("{number}\n{start} --> {end}\n{text}\n")
 CUES = [{"start": start, "text": text} for start, text in TIMED]
 ABOUT = "---\ntitle: Bees\nurl: https://youtu.be/Zk3Vw9QxT1c\n---\n"
+CLIPPED = "---\ntitle: Bees\nsource: https://youtu.be/Zk3Vw9QxT1c\ntags:\n  - clippings\n---\n"
 TRANSCRIPTS = {
     "Bees.txt": PROSE,
     "Security basics.txt": PROSE,
@@ -20,6 +21,8 @@ TRANSCRIPTS = {
     "蜜蜂.txt": "柳树开花的时候蜂箱就醒了，我们先找蜂王，再看巢房里的卵。",
     "Bees.md": ABOUT + PROSE,
     "bees/index.md": ABOUT + PROSE,
+    "Bees, a transcript.md": CLIPPED + PROSE,
+    "Clipped.md": f"{CLIPPED}Buy my honey.\n\n## Transcript\n\n{PROSE}",
     "transcripts/Bees.md": PROSE,
     "Two speakers.md": f"**Ada:** {PROSE}\n\n**Ben:** Thank you.",
     "notes/Bees.md": f"## Summary\nBees.\n## Transcript\n{PROSE}",
@@ -37,6 +40,7 @@ OTHERS = {
     "_index.md": "---\ntitle: All\n---\n" + PROSE,
     "episodes.md": "---\ntitle: All\n---\n- [The hive wakes up in the spring](a.md)\n- [How to find the queen](b.md)",
     "about.md": "---\ntitle: About\nlayout: page\n---\n" + PROSE,
+    "No captions.md": CLIPPED + "![](https://youtu.be/Zk3Vw9QxT1c)\n\nIn this video I open a hive. Buy my honey.",
     "ideas.md": PROSE,
     "notes.txt": PROSE,
     "Bees.summary.md": ABOUT + PROSE,

@@ -79,3 +79,28 @@ def test_a_remark_in_a_dialogue_stays():
         ("Ben", "Remember: no smoke."),
         ("Ada", "Tip: go slowly."),
     ]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        written("{hms}:00 - {hms}:23\n{name}\n{text}\n"),
+        written("[{hms}:12] {name}: {text}"),
+        written("{hms}:00\n{name}\n{text}\n").replace(":", ";"),
+        "| Time | Speaker | Text |\n|---|---|---|\n" + written("| {clock} | {name} | {text} |"),
+        "| Speaker | Time | Text |\n|---|---|---|\n" + written("| **{name}** | {clock} | {text} |"),
+    ],
+)
+def test_timecodes_with_frames_and_tables(text):
+    assert said("md", text) == TIMED
+    assert speakers("md", text) == SPEAKERS
+
+
+def test_roles_on_lines_of_their_own_need_not_recur():
+    text = "0:01\nSpeaker 1\nIs it warm enough?\n0:04\nSpeaker 2\nIt is by noon."
+    assert speakers("txt", text) == ["Speaker 1", "Speaker 2"]
+
+
+def test_a_name_in_lower_case_is_not_given_to_the_speaker_before():
+    spoken = [(ADA, "Hello."), ("ben", "Why now?"), (ADA, "It is warm."), ("ben", "I see.")]
+    assert turns(*(f"{name}: {text}" for name, text in spoken), "Wait.") == [*spoken, ("ben", "Wait.")]
