@@ -14,23 +14,19 @@ from feed_assets.engine.stage import Item, Outcome, State, ids
 from feed_assets.sources import retries
 from feed_assets.sources.captions.formats import read_captions
 from feed_assets.sources.captions.languages import preference
-from feed_assets.sources.captions.segment import Segment
-from feed_assets.sources.captions.web_page import is_web_page
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.podcasts.document import Episode, Offer
 from feed_assets.sources.podcasts.episode_files import EpisodeFiles, Stored
+from feed_assets.sources.podcasts.transcript_checks import check_covers_episode, check_is_transcript
 from feed_assets.sources.records import Observation, Track
 
 SOURCE = "publisher"
 # The best first: JSON has speakers and the finest times, and text has neither.
 _FORMATS = {"json": "json", "vtt": "vtt", "srt": "srt|subrip", "html": "html?", "text": "plain|txt|markdown|md"}
-_TIMED = ("json", "vtt", "srt")
 _MOST_OFFERS = 6
 # After this many failed tries, a day apart at the last, the audio is transcribed instead.
 _MOST_ATTEMPTS = 3
-_FEWEST_WORDS = 12
-_FEWEST_WORDS_A_MINUTE = 15
 
 
 def fetch_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
@@ -97,33 +93,19 @@ def _download(run: Run, episode: Stored, offer: Offer) -> Observation | None:
 
     files = run.shared(EpisodeFiles)
     body = files.read(episode, offer.url, current_link)
+    if body.startswith(b"%PDF"):
+        raise SourceFault(FaultKind.NOT_FOUND, "it is a PDF, which isn't read")
     try:
         text = sanitized(files.privacy(episode).text(decode_text(body)))
         stated = _format_of(offer)
         format_name = "html" if stated == "html" and text.lstrip().startswith("<") else "text"
         segments = read_captions(format_name, text).segments
-        _check_is_transcript(text, stated, segments, episode.duration_s)
+        check_is_transcript(text, stated, segments, episode.duration_s)
     except (FeedError, UnicodeError) as error:
         why = "it is not text" if isinstance(error, UnicodeError) else error
         raise SourceFault(FaultKind.PARSER_FAILED, f"it can't be read: {why}") from error
     if not segments:
         return None
+    check_covers_episode(segments, episode.duration_s)
     track = Track(format_name, offer.language or episode.language)
     return Observation("captions", SOURCE, offer.url, text, episode.channel_id, episode.video_id, tracks=[track])
-
-
-def _check_is_transcript(text: str, stated: str | None, segments: list[Segment], duration_s: float | None) -> None:
-    """Error and sign-in pages arrive with status 200 too."""
-    if not text.strip():
-        raise FeedError("the file is empty")
-    if text.startswith("%PDF"):
-        raise FeedError("it is a PDF")
-    if any(segment.start_s is not None for segment in segments):
-        return
-    word_count = sum(len(segment.text) for segment in segments) / 6
-    is_scant = word_count < max(_FEWEST_WORDS, _FEWEST_WORDS_A_MINUTE * (duration_s or 0) / 60)
-    if is_web_page(text) or (stated == "html" and text.lstrip().startswith("<")):
-        if stated in _TIMED or (is_scant and not any(segment.speaker for segment in segments)):
-            raise FeedError("it is a web page with no transcript in it")
-    elif stated in _TIMED and segments:
-        raise FeedError(f"it is not {stated.upper()}")

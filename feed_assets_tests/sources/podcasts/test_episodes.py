@@ -27,7 +27,7 @@ def sound(tmp_path):
 @pytest.mark.parametrize("suffix", TRANSCRIPTS)
 def test_the_publishers_transcript_is_taken_and_no_audio(feed, host, suffix):
     show = host.add("Crumb")
-    show.publish("Rye", transcripts={suffix: TRANSCRIPTS[suffix]})
+    show.publish("Rye", transcripts={suffix: TRANSCRIPTS[suffix]}, duration_s=None)
 
     feed("run", show.url)
 
@@ -111,6 +111,31 @@ def test_audio_stands_in_for_a_transcript_that_is_gone_but_not_one_that_failed(
 
     assert feed.column("select source from transcripts") == (["speech"] if is_heard else [])
     assert f"HTTP {reply.status}" in feed.value("select detail from failures")
+
+
+def test_what_is_not_the_whole_episode_is_not_taken_for_its_transcript(feed, host, transcription, sound):
+    feed.configure(speech={"usd_per_minute": 0})
+    show = host.add("Crumb")
+    monologue = ("text/html", f"<cite>Ada:</cite><time>0:00</time><p>{f'{SAID} ' * 60}</p>")
+    error = '<?xml version="1.0"?><Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>'
+    cases = {
+        "Placeholder": (("text/plain", "Check back soon."), None, "speech"),
+        "Summary": (TRANSCRIPTS["txt"], 3600, "speech"),
+        "Preview": (TRANSCRIPTS["vtt"], 3600, "speech"),
+        "Printed": (("application/pdf", b"%PDF-1.4\n\0\xff"), 3600, "speech"),
+        "Error": (("text/plain", error), None, None),
+        "Long closing music": (TRANSCRIPTS["vtt"], 600, "publisher"),
+        "Duration in milliseconds": (TRANSCRIPTS["vtt"], 70_000, "publisher"),
+        "One long turn": (monologue, 1200, "publisher"),
+    }
+    for title, (transcript, duration_s, _) in cases.items():
+        show.publish(title, transcripts={"file": transcript}, duration_s=duration_s, audio=sound)
+
+    feed("run", show.url, status=1)
+
+    sources = dict(feed.rows("select videos.title, source from videos left join transcripts using (video_id)"))
+    assert sources == {title: source for title, (_, _, source) in cases.items()}
+    assert any("ends after 1 of the episode's 60 minutes" in why for why in feed.column("select detail from failures"))
 
 
 def test_an_expired_link_is_read_from_the_feed_again(feed, host, transcription, sound):
