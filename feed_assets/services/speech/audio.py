@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
+from itertools import chain, groupby
 from pathlib import Path
 
 import av
@@ -20,6 +20,9 @@ _STREAMED_WAV_BYTES = 0x7F00_0000
 _LONGEST_UNFILLED_GAP_S = 0.25
 # Files that were joined, as around adverts, lose a packet at each joint. More than this is damage.
 _LOST_S, _LOST_SHARE = 2.0, 0.01
+# The second is FFmpeg's name for them where a file, such as a plain WAV, gives only their number.
+_TWO_CHANNELS = ("stereo", "2 channels")
+_INVERTED_RATIO = 3
 
 
 class BrokenRecording(Exception):
@@ -37,8 +40,8 @@ def read_samples(path: Path) -> Iterator[np.ndarray]:
         if container.format.name == "wav":
             _check_wav_size(path)
         reader = _Reader(container)
-        for _, frames in groupby(reader.frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
-            yield from _resampled(frames)
+        for (_, layout, _), frames in groupby(reader.frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+            yield from _resampled(frames, is_stereo=layout in _TWO_CHANNELS)
         reader.check_whole()
 
 
@@ -140,9 +143,20 @@ def _silence(length_s: float) -> Iterator[av.AudioFrame]:
         yield frame
 
 
-def _resampled(frames: Iterable[av.AudioFrame]) -> Iterator[np.ndarray]:
+def _resampled(frames: Iterable[av.AudioFrame], is_stereo: bool) -> Iterator[np.ndarray]:
     """The frames must be alike, and a file may change its rate or channels on the way."""
-    resampler = av.AudioResampler(format="s16", layout="mono", rate=RATE, frame_size=4 * RATE)
-    for frame in frames:
-        yield from (block.to_ndarray()[0] for block in resampler.resample(frame))
-    yield from (block.to_ndarray()[0] for block in resampler.resample(None))
+    resampler = av.AudioResampler(
+        format="s16p", layout="stereo" if is_stereo else "mono", rate=RATE, frame_size=4 * RATE
+    )
+    for frame in chain(frames, [None]):
+        for block in resampler.resample(frame):
+            channels = block.to_ndarray()
+            yield _mixed(channels) if is_stereo else channels[0]
+
+
+def _mixed(channels: np.ndarray) -> np.ndarray:
+    """A miswired cable inverts one side, and the usual sum of the two would then be silence."""
+    left, right = channels.astype(np.int32)
+    total, difference = left + right, left - right
+    is_inverted = np.abs(difference).sum() > _INVERTED_RATIO * np.abs(total).sum()
+    return ((difference if is_inverted else total) // 2).astype(np.int16)

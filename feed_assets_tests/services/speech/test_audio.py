@@ -1,3 +1,5 @@
+import wave
+
 import av
 import numpy as np
 import pytest
@@ -24,6 +26,16 @@ def test_each_format_keeps_its_times(tmp_path, name):
 
     assert len(samples) / RATE == pytest.approx(10, abs=0.2)
     assert first_sound_s(samples) == pytest.approx(5 + first_sound_s(sentence("bees")), abs=0.1)
+
+
+@pytest.mark.parametrize(("left", "right", "share"), [(1, 1, 1), (1, -1, 1), (0, 1, 0.5)])
+def test_speech_is_heard_however_two_channels_hold_it(tmp_path, left, right, share):
+    spoken = sentence("bees") // 2
+    with wave.open(str(tmp_path / "talk.wav"), "wb") as file:
+        file.setparams((2, 2, RATE, 0, "NONE", ""))
+        file.writeframes(np.stack([left * spoken, right * spoken], axis=1).tobytes())
+
+    assert np.allclose(read(tmp_path / "talk.wav"), share * spoken, atol=1)
 
 
 def test_files_that_were_joined_are_read_through(tmp_path):
