@@ -11,7 +11,8 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.files import MAX_SETTINGS_BYTES, read_text
 
 _SECRET_NAME = re.compile(r"(KEY|TOKEN|SECRET|PASSWORD)$", re.IGNORECASE)
-_URL_SECRET = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?:(?<=[?&]key=)|(?<=[?&]token=))[^&\s\"']+")
+# A private feed's token is hidden already, in a form that commands accept.
+_URL_SECRET = re.compile(r"(?<=://)[^/\s@]+(?=@)|(?:(?<=[?&]key=)|(?<=[?&]token=))(?!\[hidden-[0-9a-f]{8}\])[^&\s\"']+")
 _OTHER_NAMES = {"APIFY_TOKEN": "APIFY_API_TOKEN"}
 _values_in_use: set[str] = set()
 

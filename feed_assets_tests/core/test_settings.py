@@ -67,6 +67,11 @@ def test_env_files_as_windows_saves_them_and_redaction(tmp_path):
     assert redact("a-long-secret http://u:p@h/?key=abc&x=1") == "[redacted] http://[redacted]@h/?key=[redacted]&x=1"
 
 
+def test_redaction_leaves_the_name_of_a_private_feed_usable():
+    message = "https://example.org/rss?token=[hidden-3fa1c2d9]: complete"
+    assert redact(message) == message
+
+
 def test_the_example_is_complete():
     settings, scope = load_settings(EXAMPLE / "feed.yaml", {}), read_scope(EXAMPLE / "scope.yaml")
     sources = [source for _, batch in scope.batches for source in batch]
