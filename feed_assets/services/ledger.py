@@ -1,6 +1,8 @@
 """The one door for money: reserve the most that a call could cost, make it, then settle or release."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
 from uuid import uuid4
@@ -61,16 +63,17 @@ class Ledger:
         `keep` stores the reply and returns its cost, or None to be charged the ceiling. After any error but
         `NotBilled` the call may have been billed, so its reservation stands.
         """
-        spend_id = self.reserve(purchase) if purchase.ceiling_usd else None
-        try:
-            reply = call()
-        except NotBilled as refusal:
+        reservation = self.run.shared(_CallsUnderWay).reserved(purchase) if purchase.ceiling_usd else nullcontext()
+        with reservation as spend_id:
+            try:
+                reply = call()
+            except NotBilled as refusal:
+                if spend_id:
+                    self.release(spend_id)
+                raise refusal.problem from refusal.__cause__
+            charged_usd = keep(reply)
             if spend_id:
-                self.release(spend_id)
-            raise refusal.problem from refusal.__cause__
-        charged_usd = keep(reply)
-        if spend_id:
-            self.settle(spend_id, purchase.ceiling_usd if charged_usd is None else charged_usd)
+                self.settle(spend_id, purchase.ceiling_usd if charged_usd is None else charged_usd)
         return reply
 
     def reserve(self, purchase: Purchase) -> str:
@@ -110,3 +113,33 @@ class Ledger:
 
     def release(self, spend_id: str) -> None:
         self.settle(spend_id, 0)
+
+
+class _CallsUnderWay:
+    """A run's paid calls. Most cost far less than they reserve, so one that finds no room waits for the others."""
+
+    def __init__(self, run: Run) -> None:
+        self._ledger = Ledger(run)
+        self._count = 0
+        self._one_ended = threading.Condition()
+
+    @contextmanager
+    def reserved(self, purchase: Purchase) -> Iterator[str]:
+        with self._one_ended:
+            spend_id = self._reserve_once_there_is_room(purchase)
+            self._count += 1
+        try:
+            yield spend_id
+        finally:
+            with self._one_ended:
+                self._count -= 1
+                self._one_ended.notify_all()
+
+    def _reserve_once_there_is_room(self, purchase: Purchase) -> str:
+        while True:
+            try:
+                return self._ledger.reserve(purchase)
+            except Halt as refusal:
+                if refusal.kind is not FaultKind.CAP_REACHED or not self._count:
+                    raise
+            self._one_ended.wait()

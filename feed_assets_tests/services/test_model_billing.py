@@ -77,6 +77,20 @@ def test_a_model_that_thinks_stays_within_the_cap(feed, use, most_output):
     assert 0.03 < server.bill <= 0.055
 
 
+@pytest.mark.parametrize(("cap_usd", "status", "bought"), [(0.12, 0, 4), (0.085, 1, 2)])
+def test_calls_under_way_do_not_stop_a_run_short_of_its_cap(feed, use, cap_usd, status, bought):
+    """Each call reserves about $0.065 and costs $0.012, so only one fits at a time."""
+    server = use(Gemini, concurrency=4, max_output_tokens=8192)
+    server.delay_s = 0.2
+    feed.configure(budget={"run_usd": cap_usd})
+    write_talks(4)
+
+    feed("run", "talks", status=status)
+
+    assert len(server.questions("NamesFound")) == bought
+    assert spent(feed) == pytest.approx(server.bill)
+
+
 def test_prices_follow_the_date_and_the_maker():
     assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2026, 12, 31)) == (0.75, 3.75)
     assert listed_price("gemini-3.8-flash", GEMINI_URL, date(2027, 1, 1)) == (1.5, 7.5)
