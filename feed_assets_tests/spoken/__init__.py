@@ -20,7 +20,15 @@ SENTENCES = {
     "train": "The last train to the coast leaves the station shortly after midnight.",
     "german": "Guten Morgen. Heute ist das Wetter sehr schön, und wir gehen mit den Kindern in den Garten.",
 }
-_CODECS = {".mp3": "libmp3lame", ".wav": "pcm_s16le", ".m4a": "aac", ".mp4": "aac", ".flac": "flac", ".webm": "libopus"}
+_CODECS = {
+    ".mp3": "libmp3lame",
+    ".wav": "pcm_s16le",
+    ".m4a": "aac",
+    ".mp4": "aac",
+    ".flac": "flac",
+    ".webm": "libopus",
+    ".ogg": "libopus",
+}
 
 
 @cache

@@ -17,6 +17,8 @@ _FORMATS = "aac,ac3,aiff,amr,asf,avi,caf,flac,flv,matroska,mov,mp3,mpeg,mpegts,o
 _BARE_STREAMS = ("aac", "ac3", "amr", "mp3")
 # A WAV file that was written to a pipe states at least this size, whatever it holds.
 _STREAMED_WAV_BYTES = 0x7F00_0000
+_OGG_PAGE_START, _OGG_END_OF_STREAM = b"OggS\0", 0x04
+_OGG_HEADER_BYTES, _LONGEST_OGG_PAGE_BYTES = 27, 65_307
 _LONGEST_UNFILLED_GAP_S = 0.25
 # Files that were joined, as around adverts, lose a packet at each joint. More than this is damage.
 _LOST_S, _LOST_SHARE = 2.0, 0.01
@@ -39,6 +41,8 @@ def read_samples(path: Path) -> Iterator[np.ndarray]:
     with _opened(path) as container:
         if container.format.name == "wav":
             _check_wav_size(path)
+        elif container.format.name == "ogg":
+            _check_ogg_end(path)
         reader = _Reader(container)
         for (_, layout, _), frames in groupby(reader.frames(), lambda f: (f.format.name, f.layout.name, f.sample_rate)):
             yield from _resampled(frames, is_stereo=layout in _TWO_CHANNELS)
@@ -128,6 +132,24 @@ def _check_wav_size(path: Path) -> None:
     stated, size = int.from_bytes(header[4:], "little"), path.stat().st_size
     if header.startswith(b"RIFF") and size * (1 + _LOST_SHARE) < stated < _STREAMED_WAV_BYTES:
         raise BrokenRecording(f"is cut short: it has {size} of its {stated} bytes")
+
+
+def _check_ogg_end(path: Path) -> None:
+    """An Ogg file states no length, but its last page is marked as the last."""
+    with path.open("rb") as file:
+        file.seek(max(0, path.stat().st_size - 2 * _LONGEST_OGG_PAGE_BYTES))
+        _, start, rest = file.read().rpartition(_OGG_PAGE_START)
+    if not start or not _is_whole_last_page(start + rest):
+        raise BrokenRecording("is cut short: its Ogg stream has no end")
+
+
+def _is_whole_last_page(page: bytes) -> bool:
+    """The header ends with a count of segments. The size of each follows, and then the segments."""
+    if len(page) < _OGG_HEADER_BYTES:
+        return False
+    flags, segment_count = page[len(_OGG_PAGE_START)], page[_OGG_HEADER_BYTES - 1]
+    body_start = _OGG_HEADER_BYTES + segment_count
+    return bool(flags & _OGG_END_OF_STREAM) and len(page) >= body_start + sum(page[_OGG_HEADER_BYTES:body_start])
 
 
 def _check_length(length_s: float) -> None:

@@ -18,7 +18,7 @@ def first_sound_s(samples):
     return np.flatnonzero(np.abs(samples) > 500)[0] / RATE
 
 
-@pytest.mark.parametrize("name", ["a.mp3", "a.wav", "a.m4a", "a.mp4", "a.flac", "a.webm", "concat: é.MP3"])
+@pytest.mark.parametrize("name", ["a.mp3", "a.wav", "a.m4a", "a.mp4", "a.flac", "a.webm", "a.ogg", "concat: é.MP3"])
 def test_each_format_keeps_its_times(tmp_path, name):
     write_recording(tmp_path / name, 5, "bees", 1, rate=48_000, layout="stereo")
 
@@ -57,7 +57,7 @@ def test_a_gap_in_the_sound_track_moves_no_later_word(tmp_path):
     assert first_sound_s(read(tmp_path / "call.mkv")[10 * RATE :]) == pytest.approx(10, abs=0.3)
 
 
-@pytest.mark.parametrize("suffix", [".mp3", ".m4a", ".flac", ".webm", ".wav"])
+@pytest.mark.parametrize("suffix", [".mp3", ".m4a", ".flac", ".webm", ".wav", ".ogg"])
 def test_half_a_file_is_not_taken_for_the_whole(tmp_path, suffix):
     path = tmp_path / f"talk{suffix}"
     write_recording(path, music(20))
@@ -65,6 +65,21 @@ def test_half_a_file_is_not_taken_for_the_whole(tmp_path, suffix):
 
     with pytest.raises(BrokenRecording, match=r"cut short|damaged"):
         read(path)
+
+
+def test_an_ogg_file_is_whole_only_with_all_of_its_last_page(tmp_path):
+    path = tmp_path / "talk.ogg"
+    write_recording(path, music(5))
+    content = path.read_bytes()
+    last_page = content.rindex(b"OggS")
+
+    for size in (last_page, last_page + 10, last_page + 27, len(content) - 1):
+        path.write_bytes(content[:size])
+        with pytest.raises(BrokenRecording, match="cut short"):
+            read(path)
+
+    path.write_bytes(content + b"TAG" + bytes(125))
+    assert len(read(path)) / RATE == pytest.approx(5, abs=0.2)
 
 
 @pytest.mark.parametrize("content", [b"", b"<html>Sign in</html>", bytes(range(256)) * 100])
