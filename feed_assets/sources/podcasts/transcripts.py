@@ -52,6 +52,8 @@ def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:
             continue
         if observation:
             with run.store.transaction() as db:
+                earlier = "delete from caption_tracks where video_id = $id and source = $source"
+                db.execute(earlier, id=episode.video_id, source=SOURCE)
                 observe(db, run.run_id, [observation])
             return Outcome(item)
     if not faults:

@@ -17,14 +17,17 @@ tracks as (
         is_file and video_id in (
             select item_id from work where stage = 'transcripts' and state in ('empty', 'failed')
         ) as is_useless,
-        coalesce(may_be_dub, false) as may_be_dub
-    from caption_tracks
+        coalesce(may_be_dub, false) as may_be_dub,
+        -- The feed now gives other addresses for the episode's transcript, as it does after a correction.
+        source = 'publisher' and episodes.transcripts is not null
+            and not list_contains(json_extract_string(episodes.transcripts, '$[*].url'), origin) as is_superseded
+    from caption_tracks left join episodes using (video_id)
 ),
 
 held as (
     select
         video_id,
-        bool_or(not is_useless) and not bool_or(may_be_dub) as has_captions,
+        bool_or(not is_useless) and not bool_or(may_be_dub or is_superseded) as has_captions,
         bool_or(may_be_dub) as may_be_dub,
         bool_or(is_file and not is_useless) as is_imported,
         bool_and(is_useless) as has_only_useless_files
