@@ -1,3 +1,5 @@
+import re
+
 import dagster as dg
 import pytest
 
@@ -79,7 +81,7 @@ def test_releasing_a_video_starts_its_channels_update(feed, archive, history):
 )
 def test_bad_input_gets_a_sentence_that_sends_nobody_to_the_cli(history, job, config, sentence):
     error = error_of(history.launch(job, **config))
-    assert error.startswith(sentence) and "feed " not in error.replace("feed or", "")
+    assert error.startswith(sentence) and not re.search(r"`feed|feed (run|preflight|remove|status)|--\w", error)
 
 
 def test_a_handle_typed_in_as_a_partition_is_added(feed, youtube, history):

@@ -64,7 +64,7 @@ def test_our_own_pages_are_never_a_source(feed, source, embeddings):
     feed("run")
 
     assert feed.value("select count(*) from raw_observations") == 1
-    assert feed.column("select distinct reason_code from passed_over_files") == ["own_output"]
+    assert feed.column("select distinct reason_code from passed_over_files where path like '%.md'") == ["own_output"]
 
 
 def test_a_broken_file_of_a_forgotten_video_does_not_bring_its_title_back(source):

@@ -135,7 +135,7 @@ def test_search_treats_queries_and_filters_as_text(feed, archive):
     assert {hit["video_id"] for hit in feed("search", "bread", "--video", "-starter001", "--json").json} == {
         "-starter001"
     }
-    assert {hit.channel_id for hit in feed.search("bread", channel_id="cycling")} == {CYCLING}
+    assert {hit.channel_id for hit in feed.search("bread", channel_id="cycling", nearest=True)} == {CYCLING}
     assert {hit.video_id for hit in feed.search("bread", since="1 April 2026")} == {"_oven000002"}
     assert feed.search("模型", mode="keyword")[0].video_id == "chinese0004"
     assert "rest in a linen banneton" in feed.search("rest in a linen banneton")[0].text
