@@ -67,6 +67,8 @@ def search(
     if not hits:
         advice = "`feed status` lists the channels" if channels else "--nearest shows the closest passages anyway"
         warn(f"Nothing matches. {advice}.")
+        if not (include_adverts and include_quarantined):
+            warn("--include-adverts and --include-quarantined also search what is left out by default.")
 
 
 @app.command(cls=InWarehouse)

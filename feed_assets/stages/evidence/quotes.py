@@ -8,6 +8,7 @@ from typing import NamedTuple
 from feed_assets.stages.evidence.likeness import are_opposites, likeness
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, NEGATIONS, words_in
+from feed_assets.stages.transcripts.timeline import Span
 
 FEWEST_LETTERS = 12
 # A figure makes a short quote telling, as in "Our NPS is 72".
@@ -28,11 +29,6 @@ _ASIDES = [
 _ELLIPSIS = re.compile(r"\[?(?:\.\s?){3}\]?|\[?…\]?")
 _ELLIPSIS_CHARACTERS = 600
 _PLACES_TRIED = 4
-
-
-class Span(NamedTuple):
-    start: int
-    end: int
 
 
 class _Token(NamedTuple):
