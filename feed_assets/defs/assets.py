@@ -43,6 +43,7 @@ def channel_stages(
         if names:
             for finished in update_in_batches(run, list(keys), names, context.run.run_id):
                 yield from results.report(finished)
+            results.note_stray_files()
             yield from results.observe_sources()
         if keys or not refusals:
             yield from check_results(context, run, list(keys) or None)

@@ -20,7 +20,14 @@ from feed_assets.engine.stage import Stage
 from feed_assets.operations.batches import Finished
 from feed_assets.operations.checks import describe
 from feed_assets.reading.advice import JOBS
-from feed_assets.reading.health import ChannelHealth, Health, channel_health, problems_across_channels
+from feed_assets.reading.health import (
+    ChannelHealth,
+    Health,
+    channel_health,
+    problems_across_channels,
+    stray_file_problems,
+)
+from feed_assets.sources.registry import registered
 from feed_assets.stages.graph import stages
 
 _PROBLEMS_SHOWN = 10
@@ -54,6 +61,13 @@ class Results:
             counts = {name: db.value(f"select count(*) from {name}") for name in (SOURCES, OBSERVATIONS)}
         for name, count in counts.items():
             yield dg.AssetObservation(name, metadata={"dagster/row_count": count})
+
+    def note_stray_files(self) -> None:
+        """They colour no partition, yet the run that looked at their source has failed to read them."""
+        with self.run.store.transaction() as db:
+            problems = stray_file_problems(db, registered(db, self.keys), JOBS)
+        names = {stage.name for stage in selected_stages(self.context)}
+        self.problems += [str(problem) for problem in problems if problem.stage in names]
 
     def conclude(self) -> None:
         """Fail the run if anything in it is in trouble."""

@@ -86,7 +86,7 @@ def _open_errors(db: Session, stage: Stage, channel_ids: Iterable[str]) -> dict[
     """By channel, the cause of one of the stage's open failures."""
     return db.pairs(
         f"""
-        select channel_id, left(min(detail), {_CAUSE_CHARACTERS}) from failures
+        select channel_id, left(min(detail), {_CAUSE_CHARACTERS}) from channel_failures
         where stage = $stage and {one_of("channel_id", channel_ids)}
             and not {one_of("kind", NOTICES)} and not starts_with(item_id, $halt)
         group by channel_id

@@ -57,17 +57,24 @@ def plan_warehouse(run: Run, graph: Graph, only: Collection[str]) -> set[str]:
 
 def reassess_later_stages(run: Run, graph: Graph, done: Collection[str]) -> None:
     """A stage that wasn't run must not go on reading complete when what it reads has changed."""
-    channel_ids, reached = list(run.channel_ids or ()), set(done)
+    reached = set(done)
+    for name, stage in graph.items():
+        if reached.intersection(stage.deps):
+            reached.add(name)
+    reassess(run, graph, reached.difference(done), run.channel_ids or (), {Reason.ALL_DONE, *INHERITED})
+
+
+def reassess(
+    run: Run, graph: Graph, names: Collection[str], channel_ids: Collection[str], codes: Collection[Reason]
+) -> None:
+    """Work out again, with no work done, those statuses of these stages that have one of the codes."""
     with run.store.transaction() as db:
         known = dict(completeness.stored(db, channel_ids))
         known |= {name: {} for name in graph if name not in known}
         for name, stage in graph.items():
-            if name in done or not reached.intersection(stage.deps):
-                continue
-            reached.add(name)
-            finished = [c for c, was in known[name].items() if was.reason_code in {Reason.ALL_DONE, *INHERITED}]
-            if finished:
-                counted = Difference(stage, run.workspace, finished).count_items(db)
-                statuses = completeness.assess(db, graph, stage, finished, counted, known)
+            stale = [c for c, was in known[name].items() if was.reason_code in codes]
+            if name in names and stale:
+                counted = Difference(stage, run.workspace, stale).count_items(db)
+                statuses = completeness.assess(db, graph, stage, stale, counted, known)
                 completeness.write(db, run, {name: statuses}, known)
                 known[name] = {**known[name], **statuses}

@@ -6,12 +6,15 @@ from pathlib import Path
 from feed_assets.core.errors import FeedError
 from feed_assets.core.settings.selection import Selection
 from feed_assets.core.values import Row
+from feed_assets.engine.plan import reassess
 from feed_assets.engine.run import Run
+from feed_assets.engine.stage import INHERITED, Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope, is_scope, read_scope
 from feed_assets.sources.connectors import identify_all, live_reference, shown_ref, subscribed_to
 from feed_assets.sources.registry import Source, channels_of, deactivate, drop_missing, register, registered
 from feed_assets.stages.catalogue.refresh import refresh
+from feed_assets.stages.graph import stages
 from feed_assets.store.session import Session
 
 
@@ -75,6 +78,9 @@ def remove_source(run: Run, text: str) -> None:
         refs.append(reference.ref)
     refs += [feed.ref for feed in subscribed_to(text)]
     with run.store.transaction() as db:
+        channel_ids = channels_of(db, [source for source in registered(db) if source.ref in refs])
         removed = [ref for ref in refs if deactivate(db, ref)]
         if not removed:
             raise FeedError(f"{shown_ref(text)} is not a registered source. See: feed sql 'from sources'")
+    # The source's failures went with it, and no later run will look at its channels.
+    reassess(run, stages(), stages(), channel_ids, {Reason.FAILED, *INHERITED})

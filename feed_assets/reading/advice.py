@@ -24,7 +24,7 @@ JOBS = Controls(
 
 _FIRST_STEPS = {
     FaultKind.BAD_SETUP: "Correct the setting",
-    FaultKind.UNREADABLE_FILE: "Mend or remove the file",
+    FaultKind.UNREADABLE_FILE: "Mend the file, or remove it or its source",
     FaultKind.BLOCKED: "Wait an hour",
     FaultKind.NOT_FOUND: "Check that the source still exists",
     FaultKind.PARSER_FAILED: "Upgrade yt-dlp if this is YouTube",

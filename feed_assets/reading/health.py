@@ -10,8 +10,9 @@ from feed_assets.engine import completeness
 from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.stage import INHERITED, TROUBLE, Progress, Reason, State, Status
 from feed_assets.reading.advice import Controls, next_step
+from feed_assets.sources.registry import Source
 from feed_assets.stages.graph import stages
-from feed_assets.store.session import Session, grouped, one_of
+from feed_assets.store.session import Session, grouped, one_of, under
 
 _VIDEOS_NAMED = 5
 _DETAIL_CHARACTERS = 200
@@ -95,6 +96,20 @@ def problems_across_channels(db: Session, controls: Controls) -> list[Problem]:
     ]
 
 
+def stray_file_problems(db: Session, sources: Collection[Source], controls: Controls) -> list[Problem]:
+    """The files of these sources that can't be read, and so can't be told to belong to any one channel."""
+    inside = " or ".join(under("item_id", source.ref) for source in sources if not source.is_live) or "false"
+    strays = db.rows(
+        f"select stage, detail from channel_failures where channel_id is null and kind = $kind and ({inside}) "
+        "order by item_id",
+        kind=FaultKind.UNREADABLE_FILE,
+    )
+    if not strays:
+        return []
+    more = f" (and {len(strays) - 1} more)" if len(strays) > 1 else ""
+    return [Problem(strays[0]["stage"], strays[0]["detail"] + more, [], next_step(FaultKind.UNREADABLE_FILE, controls))]
+
+
 def _stage_healths(
     channel_id: str, known: completeness.ProgressByStage, errors: list[Row], videos: list[Row], controls: Controls
 ) -> dict[str, StageHealth]:
@@ -141,7 +156,7 @@ def _first_errors(db: Session, condition: str) -> list[Row]:
     return db.rows(
         f"""
         select distinct on (channel_id, stage) channel_id, stage, kind, detail, starts_with(item_id, $halt) as is_halt
-        from failures where {condition} and not {one_of("kind", NOTICES)}
+        from channel_failures where {condition} and not {one_of("kind", NOTICES)}
         order by is_halt desc, detail
         """,
         halt=HALT_PREFIX,

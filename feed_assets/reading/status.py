@@ -5,9 +5,16 @@ from dataclasses import asdict
 
 from feed_assets.core.values import Row
 from feed_assets.reading.advice import COMMANDS
-from feed_assets.reading.health import ChannelHealth, Health, channel_health, problems_across_channels
+from feed_assets.reading.health import (
+    ChannelHealth,
+    Health,
+    channel_health,
+    problems_across_channels,
+    stray_file_problems,
+)
 from feed_assets.services.ledger import SPENT_USD, month_spend
 from feed_assets.sources.lookup import known_channel
+from feed_assets.sources.registry import registered
 from feed_assets.store.session import Session, one_of
 
 
@@ -54,15 +61,17 @@ def sources_without_channel(db: Session) -> list[Row]:
 
 
 def warehouse_status(db: Session, month_cap_usd: float, channel: str | None = None) -> Row:
-    """With a channel, all but the spend is about that one alone."""
+    """With a channel, all but the spend is about that one and its sources."""
     channel_ids = [known_channel(db, channel)] if channel else None
-    these = one_of("channel_id", channel_ids) if channel_ids else "true"
+    failures = f"channel_failures where {one_of('channel_id', channel_ids)}" if channel_ids else "failures"
+    problems = [] if channel else problems_across_channels(db, COMMANDS)
+    problems += stray_file_problems(db, registered(db, channel_ids), COMMANDS)
     by_provider = db.pairs(f"select provider, {SPENT_USD} from spend group by all order by all")
     return {
         "channels": channel_status(db, channel_ids),
         "sources_without_channel": [] if channel else sources_without_channel(db),
-        "problems": [] if channel else [asdict(problem) for problem in problems_across_channels(db, COMMANDS)],
-        "failures": db.pairs(f"select kind, count(*) from failures where {these} group by all order by all"),
+        "problems": [asdict(problem) for problem in problems],
+        "failures": db.pairs(f"select kind, count(*) from {failures} group by all order by all"),
         "spend": {
             "month_usd": month_spend(db),
             "month_cap_usd": month_cap_usd,

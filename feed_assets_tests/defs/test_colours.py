@@ -1,4 +1,5 @@
 import logging
+import shutil
 
 import dagster as dg
 import pytest
@@ -84,7 +85,31 @@ def test_a_refused_listing_turns_a_green_channel_red_from_the_cli_too(feed, yout
 def test_a_file_that_cannot_be_read_fails_the_run_that_met_it(feed, archive, history):
     history.launch("add_source", ref=str(archive))
     (archive / "baking" / "broken.en.srt").write_bytes(bytes(range(256)))
-    assert "broken.en.srt" in error_of(history.update())
+    (problem,) = error_of(history.update()).split("\n\n")
+    assert "broken.en.srt" in problem and "Mend the file" in problem
+
+
+def test_a_file_of_no_one_channel_fails_the_run_and_is_named_by_the_status(feed, archive, history):
+    history.launch("add_source", ref=str(archive))
+    (archive / "stray.en.srt").write_bytes(bytes(range(256)))
+
+    assert "stray.en.srt" in error_of(history.update())
+
+    assert {history.colour("transcripts", channel_id) for channel_id in history.keys} == {"green"}
+    assert "stray.en.srt" in feed("status").out
+
+
+def test_a_folder_that_is_gone_turns_its_channels_red_until_it_is_removed(feed, archive, history):
+    history.launch("add_source", ref=str(archive))
+    assert history.update().success
+    shutil.rmtree(archive)
+
+    assert "No such file" in error_of(history.update())
+
+    assert [history.colour("lancedb_index", channel_id) for channel_id in history.keys] == ["red", "red"]
+    assert [channel["health"] for channel in feed("status", "--json").json["channels"]] == ["trouble", "trouble"]
+    assert history.launch("remove_source", ref=str(archive)).success
+    assert [channel["health"] for channel in feed("status", "--json").json["channels"]] == ["ok", "ok"]
 
 
 def test_a_title_is_text_in_a_checks_markdown(feed, youtube, history):

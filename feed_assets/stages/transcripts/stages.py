@@ -77,20 +77,12 @@ class Transcripts(Stage):
             f"select channel_id, state, count(*) as n from transcript_coverage "
             f"where {these} and state <> 'not_selected' group by all order by all"
         )
-        unreadable = db.pairs(
-            "select channel_id, count(*) from failures "
-            f"where stage = 'catalogue_snapshots' and kind = 'unreadable_file' and {these} group by all"
-        )
         for channel_id, rows in grouped(coverage, "channel_id").items():
             counts = Counter({row["state"]: row["n"] for row in rows})
             total, settled = counts.total(), sum(counts[state] for state in ("done", "empty", "blank", "captionless"))
             notes = [f"{n} {state.replace('_', ' ')}" for state, n in counts.items() if state != "done"]
-            notes += [f"{unreadable[channel_id]} files can't be read"] if channel_id in unreadable else []
-            is_whole = settled == total and channel_id not in unreadable
-            if is_whole:
+            if settled == total:
                 status, code = Status.COMPLETE, Reason.ALL_DONE
-            elif channel_id in unreadable:
-                status, code = Status.PARTIAL, Reason.FAILED
             elif settled + sum(counts[state] for state in _OUT_OF_REACH) == total:
                 # Had fetching failed for a cause that can be mended, that stage's trouble would replace this.
                 status, code = (Status.PARTIAL if settled else Status.NOT_STARTED), Reason.UNAVAILABLE
