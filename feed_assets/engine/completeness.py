@@ -100,6 +100,9 @@ def _with_error(progress: Progress, cause: str | None) -> Progress:
     """A stage with an open failure isn't complete, even if it made do for that item."""
     if cause is None or progress.reason_code in TROUBLE:
         return progress
+    # That a listing isn't meant to be whole is no part of the cause.
+    if progress.reason_code is Reason.NOT_ASKED_FOR:
+        return _held_back(progress, Reason.FAILED, cause)
     sentence = progress.reason if cause in progress.reason else f"{progress.reason}: {cause}"
     return _held_back(progress, Reason.FAILED, sentence)
 

@@ -86,7 +86,7 @@ def test_a_file_that_cannot_be_read_fails_the_run_that_met_it(feed, archive, his
     history.launch("add_source", ref=str(archive))
     (archive / "baking" / "broken.en.srt").write_bytes(bytes(range(256)))
     (problem,) = error_of(history.update()).split("\n\n")
-    assert "broken.en.srt" in problem and "Mend the file" in problem
+    assert "broken.en.srt" in problem and "Mend the file" in problem and "no listing" not in problem
 
 
 def test_a_file_of_no_one_channel_fails_the_run_and_is_named_by_the_status(feed, archive, history):
