@@ -16,7 +16,7 @@ from feed_assets.stages.transcripts.corrections import READER_VERSION, earlier_r
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.transcripts import TRANSCRIPT_SEGMENTS, TRANSCRIPTS
 
-_OUT_OF_REACH = ("deferred", "unavailable", "without_a_caption_file", "not_transcribed")
+_OUT_OF_REACH = ("deferred", "unavailable", "fetch_failed", "without_a_caption_file", "not_transcribed")
 
 
 class Transcripts(Stage):

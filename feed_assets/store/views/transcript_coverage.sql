@@ -6,9 +6,11 @@ select
         when parsed.state is not null then parsed.state
         when videos.video_id in (select video_id from all_tracks) then 'waiting'
         when heard.state in ('failed', 'blocked') then 'not_transcribed'
-        when selected_videos.video_id is not null
-            then case fetched.state when 'empty' then 'blank' when 'failed' then 'unavailable'
-                else coalesce(fetched.state, 'not_fetched') end
+        when selected_videos.video_id is not null then case
+            when fetched.state = 'empty' then 'blank'
+            when fetched.state = 'failed' then if(gone.item_id is null, 'fetch_failed', 'unavailable')
+            else coalesce(fetched.state, 'not_fetched')
+        end
         when videos.channel_id in (select channel_id from live_channels) then 'not_selected'
         else 'without_a_caption_file'
     end as state,
@@ -18,3 +20,5 @@ left join selected_videos using (video_id)
 left join (from work where stage = 'transcripts') as parsed on parsed.item_id = videos.video_id
 left join (from work where stage = 'speech_tracks' and state <> 'skipped') as heard on heard.item_id = videos.video_id
 left join (from work where stage = 'caption_tracks') as fetched on fetched.item_id = videos.video_id
+left join (select distinct item_id from failures where stage = 'caption_tracks' and kind = 'unavailable') as gone
+    on gone.item_id = videos.video_id

@@ -9,9 +9,9 @@ TRACKS = [
     ("blank", []),
     ("blank", [WINDOW, {"tStartMs": 10, "aAppend": 1, "segs": [{"utf8": "\n"}]}]),
     ("done", [WINDOW, {"segs": [{"utf8": "it starts at once"}]}, {"tStartMs": 4000, "segs": [{"utf8": "and on"}]}]),
-    ("unavailable", [WINDOW, {"tStartMs": 0, "segments": [{"utf8": "the list was renamed"}]}]),
-    ("unavailable", [{"tStartMs": 0, "segs": [{"text": "the words were renamed"}]}]),
-    ("unavailable", [{"startMs": 4000 * n, "segs": [{"utf8": f"time {n} was renamed"}]} for n in range(2)]),
+    ("fetch_failed", [WINDOW, {"tStartMs": 0, "segments": [{"utf8": "the list was renamed"}]}]),
+    ("fetch_failed", [{"tStartMs": 0, "segs": [{"text": "the words were renamed"}]}]),
+    ("fetch_failed", [{"startMs": 4000 * n, "segs": [{"utf8": f"time {n} was renamed"}]} for n in range(2)]),
 ]
 
 
