@@ -66,6 +66,6 @@ def test_a_failure_is_named_with_its_cause_in_each_stage_that_it_reaches(feed, a
 
     feed("run", archive / "baking", status=1)
 
-    assert progress(feed, "transcripts") == ("partial", "failed")
-    assert progress(feed, "lancedb_index") == ("partial", "input_incomplete")
+    assert progress(feed, "catalogue_snapshots") == ("partial", "failed")
+    assert progress(feed, "transcripts") == progress(feed, "lancedb_index") == ("partial", "input_incomplete")
     assert "_oven000002" in feed.status("lancedb_index")[1]
