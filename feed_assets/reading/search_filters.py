@@ -50,8 +50,10 @@ def passages_with_all(db: Session, where: Filter, phrases: Sequence[str], name: 
 
 def _with_phrase(db: Session, where: Filter, phrase: str) -> set[PassageKey]:
     pattern = "(?i)" + phrase_pattern(phrase, _NOT_A_LETTER, f"(?:^|{_NOT_A_LETTER})", f"(?:$|{_NOT_A_LETTER})")
+    # It also matches inside words, but is several times as quick, so it goes first.
+    loose = "(?i)" + phrase_pattern(phrase, _NOT_A_LETTER, "", "")
     in_scope = f"video_id in (select video_id from {where.videos})"
-    video_ids = db.column(f"select video_id from transcripts where {in_scope} and regexp_matches(text, $p)", p=pattern)
+    video_ids = db.column(f"select video_id from transcripts where {in_scope} and regexp_matches(text, $p)", p=loose)
     # Enough of what follows each passage to hold the rest of the phrase, even if those passages are short.
     following = 2 + len(phrase) // 100
     spoken = db.connection.execute(
@@ -61,14 +63,15 @@ def _with_phrase(db: Session, where: Filter, phrase: str) -> set[PassageKey]:
                 concat_ws(' ', {", ".join(f"lead(text, {n}) over video" for n in range(1, following + 1))}) as rest
             from passages where {one_of("video_id", video_ids)}
             window video as (partition by video_id order by position)
-        )
-        select video_id, position from continued
+        ),
+        likely as materialized (from continued where regexp_matches(text || ' ' || rest, $loose))
+        select video_id, position from likely
         where regexp_matches(text, $p) or (
             regexp_matches(text || ' ' || rest, $p)
             and len(regexp_extract_all(text || ' ' || rest, $p)) > len(regexp_extract_all(rest, $p))
         )
         """,
-        {"p": pattern},
+        {"p": pattern, "loose": loose},
     ).fetchall()
     # Only a document's first part is looked for, which is its title and the start of its description.
     titled = db.column(
@@ -78,21 +81,22 @@ def _with_phrase(db: Session, where: Filter, phrase: str) -> set[PassageKey]:
 
 
 def _with_name(db: Session, where: Filter, name: str) -> set[PassageKey]:
-    mentions = db.rows(
+    mentions = db.connection.execute(
         f"""
-        select video_id, position, text, surface_forms
+        select video_id, any_value(surface_forms), list(position), list(text)
         from (select video_id, surface_forms from entities where name_key = $key)
         semi join {where.videos} using (video_id)
         join passages using (video_id)
         where list_bool_or([contains(text, form) for form in surface_forms])
+        group by video_id
         """,
-        key=find_name(db, name),
-    )
-    return {
-        (row["video_id"], row["position"])
-        for row in mentions
-        if forms_pattern(row["surface_forms"]).search(row["text"])
-    }
+        {"key": find_name(db, name)},
+    ).fetchall()
+    found = set()
+    for video_id, surface_forms, positions, texts in mentions:
+        pattern = forms_pattern(surface_forms)
+        found |= {(video_id, position) for position, text in zip(positions, texts, strict=True) if pattern.search(text)}
+    return found
 
 
 def _moment(value: Moment) -> datetime | None:
