@@ -104,6 +104,7 @@ def test_episodes_that_drop_out_stay_and_a_gap_ends_completeness(feed, show):
 @pytest.mark.parametrize("how", [301, 308, "new-feed-url"])
 def test_a_move_is_followed_and_remembered(feed, host, show, how):
     feed("run", show.url)
+    readings = set(feed.rows("select video_id, content_hash from transcripts"))
     with PodcastHost() as new_host:
         moved = new_host.add("Crumb", episodes=[replace(e, guid=f"new-{e.slug}") for e in show.episodes])
         moved.publish("Proofing overnight")
@@ -117,7 +118,8 @@ def test_a_move_is_followed_and_remembered(feed, host, show, how):
 
         assert not host.requests
         assert sorted(feed.column("select media_url from videos")) == [moved.address(f"ep{n}.mp3") for n in range(1, 5)]
-        assert len(new_host.asked_for(".vtt")) == 1
+        assert len(new_host.asked_for(".vtt")) == 4, "each new address is fetched once"
+        assert readings < set(feed.rows("select video_id, content_hash from transcripts")), "so nothing is redone"
 
 
 def test_a_passing_redirect_and_a_move_to_nowhere_change_no_address(feed, host, show):
