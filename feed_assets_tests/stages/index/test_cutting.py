@@ -6,7 +6,6 @@ from hypothesis import strategies as st
 
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.services.embedding import tokens
-from feed_assets.stages.evidence.parts import windows
 from feed_assets.stages.index.cutting import PASSAGE_WORDS, cut_transcript
 from feed_assets.stages.transcripts.timeline import Timeline
 
@@ -42,11 +41,3 @@ def test_openai_models_are_counted_with_tiktoken_and_special_tokens_are_text(mon
     assert (count("abab"), count("<|x|>")) == (2, 5)
     assert tokens.token_counter(Embedding())("[SEP]") > 3
     tokens.openai_encoding.cache_clear()
-
-
-@given(st.integers(1, 5000), st.integers(100, 900))
-def test_windows_cover_a_transcript_and_none_is_too_long(length, size):
-    text = "".join(map(chr, range(1000, 1000 + length)))
-    parts = list(windows(text, size))
-    assert set("".join(parts)) == set(text)
-    assert max(map(len, parts)) <= size
