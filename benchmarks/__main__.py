@@ -10,6 +10,7 @@ PARTS = (
     "scale",
     "recall",
     "backfill",
+    "event_log",
     "corpus",
     "live",
     "pace",

@@ -31,18 +31,18 @@ def run(bench: Bench) -> None:
             folder, name = bench.folder(f"backfill-{count}"), f"backfill/{count} channels"
             (folder / "feed.yaml").write_text(json.dumps({"embedding": {"base_url": server.base_url, "model": "any"}}))
             for video in range(_VIDEOS_A_CHANNEL):
-                _add_videos(folder, range(count), video)
+                add_videos(folder, range(count), video)
             build_s = feed(folder, "run", "archive").seconds
             bench.report(f"{name}, nothing changed, s (target {target_s})", time_backfill(folder))
 
-            _add_videos(folder, range(0, count, 2), _VIDEOS_A_CHANNEL)
+            add_videos(folder, range(0, count, 2), _VIDEOS_A_CHANNEL)
             shutil.copytree(folder / "warehouse", folder / "copy")
             cli_s = feed(folder, "run", "--warehouse", "copy").seconds
             bench.report(f"{name}, a file added to half, feed run over the build (target under 1)", cli_s / build_s)
             bench.report(f"{name}, a file added to half, s (target {1.3 * cli_s + 10:.1f})", time_backfill(folder))
 
 
-def _add_videos(folder: Path, channels: range, video: int) -> None:
+def add_videos(folder: Path, channels: range, video: int) -> None:
     for channel in channels:
         lines = [f"In part {line} of talk {video}, we cross valley {channel} by the old road." for line in range(200)]
         video_id, channel_id = f"c{channel:04}v{video:05}", f"UC{channel:022}"

@@ -77,11 +77,16 @@ def _podcast(bench: Bench) -> None:
     feed(folder, "run", bench.data / "as-saved" / "lennys-podcast")
     whole_s = time.perf_counter() - started
     warehouse = Warehouse(folder / "warehouse")
+    bench.report("names/added to a first run (target 0.1 at most)", share_of_names(warehouse, whole_s))
+    top = warehouse.sql("select name, kind from names order by mention_count desc, name limit 100").rows()
+    bench.report("names/top 100, to be read (target 10 junk at most)", ", ".join(f"{n} ({kind})" for n, kind in top))
+
+
+def share_of_names(warehouse: Warehouse, whole_s: float) -> float:
+    """What they added to a first run."""
     # The two stages run between the index's last commit and their own.
     names_s = warehouse.sql(
         "select epoch(max(updated_at) filter (stage = 'entities') - max(updated_at) filter (stage = 'lancedb_index')) "
         "from completeness"
     ).item()
-    bench.report("names/added to a first run (target 0.1 at most)", names_s / (whole_s - names_s))
-    top = warehouse.sql("select name, kind from names order by mention_count desc, name limit 100").rows()
-    bench.report("names/top 100, to be read (target 10 junk at most)", ", ".join(f"{n} ({kind})" for n, kind in top))
+    return names_s / (whole_s - names_s)

@@ -1,14 +1,12 @@
 """Feed Assets on the labelled sets, with default settings."""
 
 import shutil
-import sqlite3
-import sys
 import time
-from contextlib import closing
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import LABELLED_SETS, Bench, feed, measure, median_ms
+from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms
+from benchmarks.names import share_of_names
 from feed_assets import Warehouse
 from feed_assets.core.concurrency import chunks, in_threads
 from feed_assets.reading.evaluation import compare_documents, hit_rate, read_questions
@@ -47,33 +45,11 @@ def run(bench: Bench) -> None:
         channel.chmod(0o755)
     add_video(folder / "archive", bench.data / "tutorials")
     bench.report("feed/one video added s", feed(folder, "run", "archive").seconds)
-    _worth_of_the_event_log(bench)
-
-
-def _worth_of_the_event_log(bench: Bench) -> None:
-    """A small run with Dagster's own event log, over one with ours. Ours must save a fifth to be kept."""
-    with_stock_log = (
-        "from feed_assets.operations import dagster_home; from feed_assets.cli.main import main; "
-        "dagster_home.EVENT_LOG = 'dagster._core.storage.event_log', 'SqliteEventLogStorage'; main()"
-    )
-    sample = Path(__file__).parents[1] / "examples" / "sample"
-    stock = measure([sys.executable, "-c", with_stock_log, "run", sample], bench.folder("stock-log"))
-    pooled = feed(bench.folder("pooled-log"), "run", sample)
-    bench.report("feed/share of a small run that the event log saves", 1 - pooled.seconds / stock.seconds)
 
 
 def _shares_of_first_run(bench: Bench, warehouse: Warehouse, first_run_s: float) -> None:
     passages = warehouse.sql("select text from passages")["text"].to_list()
     started = time.perf_counter()
     list(in_threads(embed_freely, chunks(passages, 500), 2))
-    bench.report("feed/first run over embedding alone", first_run_s / (time.perf_counter() - started))
-    # Each stage ends with its materialization, so the gaps between those are the stages' times.
-    with closing(sqlite3.connect(warehouse.workspace.root / "dagster" / "history" / "event_log.db")) as history:
-        ends = dict(
-            history.execute(
-                "select asset_key, max(julianday(timestamp)) * 86400 from event_logs "
-                "where dagster_event_type = 'ASSET_MATERIALIZATION' group by asset_key"
-            )
-        )
-    keyless_s = ends['["related_videos"]'] - ends['["lancedb_index"]']
-    bench.report("feed/names and links over the rest", keyless_s / (first_run_s - keyless_s))
+    bench.report("feed/first run over embedding alone (target 1.25)", first_run_s / (time.perf_counter() - started))
+    bench.report("feed/what names add to a first run (target 0.1)", share_of_names(warehouse, first_run_s))
