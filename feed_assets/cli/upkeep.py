@@ -1,9 +1,6 @@
-"""`feed init`, `doctor`, `ui` and `forget`."""
+"""`feed init`, `doctor` and `forget`."""
 
 import os
-import signal
-import socket
-from contextlib import closing, suppress
 from pathlib import Path
 from typing import Annotated
 
@@ -47,47 +44,6 @@ def doctor(
         say_table(list(results[0]), [list(result.values()) for result in results], width=400)
     if any(result["result"] == "failed" for result in results):
         raise typer.Exit(1)
-
-
-@app.command(cls=InWarehouse)
-def ui(
-    context: typer.Context,
-    port: Annotated[int, typer.Option(min=1, max=65535, help="The port to listen on.")] = 3000,
-    definitions: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="A Python file whose `defs` adds your own assets.")
-    ] = None,
-) -> None:
-    """Start the Dagster UI, for runs, schedules and backfills. It listens on this machine only."""
-    from feed_assets.store.database import is_held
-
-    _check_port(port)
-    workspace = workspace_of(context)
-    workspace.settings  # noqa: B018 - a bad setting is named before anything starts
-    sole_use = workspace.store.lock("ui")
-    if is_held(sole_use):
-        raise FeedError("This warehouse's UI is running already. Two would launch every run twice")
-    os.environ["DAGSTER_HOME"] = str(workspace.root / "dagster")
-    os.environ["FEED_WAREHOUSE"] = str(workspace.root)
-    os.environ["FEED_CONFIG"] = str(workspace.config or "")
-    os.environ["PYTHONWARNINGS"] = "ignore"
-    # A background job inherits SIGINT as ignored, and would pass that on to the runs, which are stopped with it.
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-
-    from feed_assets.defs.launch import open_for_ui
-    from feed_assets.defs.server import serve
-
-    with suppress(KeyboardInterrupt), sole_use, closing(workspace.store), open_for_ui(workspace) as instance:
-        warn(f"The UI will be at http://127.0.0.1:{port}. Ctrl-C stops it.")
-        serve(instance, port, definitions and definitions.resolve())
-
-
-def _check_port(port: int) -> None:
-    try:
-        socket.create_server(("127.0.0.1", port)).close()
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise FeedError(f"Port {port} can't be used ({cause}). Choose another with --port") from error
 
 
 @app.command(cls=InWarehouse, context_settings=TAKES_IDS)
