@@ -151,9 +151,10 @@ class Matrix:
                 if table.name not in self.history_tables:
                     columns = ", ".join(f'"{column.name}"' for column in table.columns if _is_stable(column))
                     tables[table.name] = db.rows(f"select {columns} from {table.name} order by all")
-        for row in tables["work"]:
-            if row["stage"].startswith("round_"):
-                row["item_id"] = "a round"
+        # Rounds differ in their ids and their number, so only how they ended is compared.
+        of_rounds = [row for row in tables["work"] if row["stage"].startswith("round_")]
+        tables["work"] = [row for row in tables["work"] if row not in of_rounds]
+        tables["work of rounds"] = sorted({(row["stage"], row["state"]) for row in of_rounds})
         index = LanceIndex(self._feed.root).open()
         rows = [] if index is None else index.to_arrow().to_pylist()
         tables["index"] = sorted(rows, key=lambda row: (row["video_id"], row["position"]))

@@ -36,6 +36,11 @@ def test_recovery_equals_a_clean_run(feed, matrix, show, apify, perplexity, pine
         write_recording(feed.folder / "talk.mp3", "bees")
         sources = ["{ref: talk.mp3}", *sources]
     (feed.folder / "round.yaml").write_text(f"[{', '.join(sources)}]")
+    # Launching a finished round again starts another.
+    matrix.history_tables |= {"rounds", "round_archive"}
+    if name in ("video_details", "verifications"):
+        # What a model wrote meanwhile, without a date or a verdict, isn't bought again.
+        matrix.history_tables |= {"model_replies", "dossiers"}
 
     matrix.check_commands(raising(name), [name], CAUSE, COMMANDS)
 
