@@ -1,7 +1,6 @@
 """Runs with Dagster's own event log, beside the same with ours. Ours must save a fifth to be kept."""
 
 import sys
-from pathlib import Path
 
 from benchmarks.backfill import add_videos
 from benchmarks.harness import Bench, feed, measure
@@ -13,10 +12,11 @@ _WITH_STOCK_LOG = (
 
 
 def run(bench: Bench) -> None:
-    ten_channels = bench.folder("ten-channels")
-    add_videos(ten_channels, range(10), 0)
-    sources = {"the sample": Path(__file__).parents[1] / "examples" / "sample", "ten channels": ten_channels}
-    for label, source in sources.items():
+    for count in (10, 100):
+        source = bench.folder("channels")
+        add_videos(source, range(count), 0)
         stock = measure([sys.executable, "-c", _WITH_STOCK_LOG, "run", source], bench.folder("stock-log"))
         pooled = feed(bench.folder("pooled-log"), "run", source)
-        bench.report(f"event log/share of a run saved, {label} (target 0.2)", 1 - pooled.seconds / stock.seconds)
+        bench.report(
+            f"event log/share of a run saved, {count} channels (target 0.2)", 1 - pooled.seconds / stock.seconds
+        )
