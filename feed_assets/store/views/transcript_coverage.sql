@@ -8,7 +8,8 @@ select
         when heard.state in ('failed', 'blocked') then 'not_transcribed'
         when selected_videos.video_id is not null then case
             when fetched.state = 'empty' then 'blank'
-            when fetched.state = 'failed' then if(gone.item_id is null, 'fetch_failed', 'unavailable')
+            when fetched.state = 'failed' and gone.item_id is null then 'fetch_failed'
+            when fetched.state = 'failed' then 'unavailable'
             else coalesce(fetched.state, 'not_fetched')
         end
         when videos.channel_id in (select channel_id from live_channels) then 'not_selected'
