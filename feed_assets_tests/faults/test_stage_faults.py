@@ -40,7 +40,7 @@ def test_recovery_equals_a_clean_run(feed, matrix, show, apify, perplexity, pine
     matrix.history_tables |= {"rounds", "round_archive"}
     if name in ("video_details", "verifications"):
         # What a model wrote meanwhile, without a date or a verdict, isn't bought again.
-        matrix.history_tables |= {"model_replies", "dossiers"}
+        matrix.history_tables |= {"model_replies", "model_readings", "dossiers"}
 
     matrix.check_commands(raising(name), [name], CAUSE, COMMANDS)
 
