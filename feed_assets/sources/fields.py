@@ -8,7 +8,7 @@ _ID = re.compile(r"[A-Za-z0-9_-]{1,64}")
 
 
 @lru_cache(maxsize=4096)
-def _plain_key(key: str) -> str:
+def plain_key(key: str) -> str:
     return re.sub(r"[\W_]", "", key).lower()
 
 
@@ -17,7 +17,7 @@ class Fields:
 
     def __init__(self, *rows: Any) -> None:
         self._values = {
-            _plain_key(str(key)): value
+            plain_key(str(key)): value
             for row in reversed(rows)
             if isinstance(row, dict)
             for key, value in row.items()

@@ -6,8 +6,9 @@ from typing import Any
 
 from feed_assets.core.values import Row
 from feed_assets.sources.captions.formats import READERS
-from feed_assets.sources.captions.json_cues import is_cue_list, plain_key, plain_keys
+from feed_assets.sources.captions.json_cues import is_cue_list, plain_keys
 from feed_assets.sources.captions.json_documents import find_cues
+from feed_assets.sources.fields import plain_key
 from feed_assets.sources.records import Track
 
 # In order of preference: cues with times come before the same words as one text.

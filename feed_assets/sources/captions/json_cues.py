@@ -4,7 +4,6 @@ They differ in their keys and units more than in their shape, so each is looked 
 """
 
 import re
-from functools import lru_cache
 from itertools import pairwise
 from statistics import median
 from typing import Any
@@ -14,6 +13,7 @@ from feed_assets.core.values import Row, parse_seconds
 from feed_assets.sources.captions.cues import without_tags
 from feed_assets.sources.captions.repeats import unrolled_words
 from feed_assets.sources.captions.segment import Captions, Segment, tidy, without_overlap
+from feed_assets.sources.fields import plain_key
 
 TEXT_KEYS = """text body texts utf8 transcript sentence content punctuatedword word caption subtitle snippet line
     value""".split()
@@ -27,11 +27,6 @@ _SLOWEST_S_PER_CHARACTER = 7
 _LONGEST_S = 7 * 24 * 3600
 _PHRASE_WORDS = 16
 _PAUSE_S = 1.5
-
-
-@lru_cache(maxsize=4096)
-def plain_key(key: str) -> str:
-    return re.sub(r"[\W_]", "", key).lower()
 
 
 def plain_keys(row: dict[Any, Any]) -> Row:

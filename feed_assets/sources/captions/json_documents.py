@@ -16,12 +16,12 @@ from feed_assets.sources.captions.json_cues import (
     first_of,
     has_times,
     is_cue_list,
-    plain_key,
     plain_keys,
     read_cue_list,
 )
 from feed_assets.sources.captions.segment import Captions, Segment
 from feed_assets.sources.captions.timed_text import read_events
+from feed_assets.sources.fields import plain_key
 
 # Where the list may be, with sentences before single words.
 _LIST_KEYS = """segments utterances audiosegments speakers chunks transcription transcript snippets captions cues
