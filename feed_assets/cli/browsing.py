@@ -1,7 +1,7 @@
 """`feed show`, `names` and `mentions`."""
 
 from dataclasses import asdict
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
@@ -10,6 +10,7 @@ from feed_assets.cli.options import Channels, Since, Speaker, Until, VideoId
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.passages import say_heading, say_said, time_of
 from feed_assets.core.errors import FeedError
+from feed_assets.core.name_kinds import NameKind
 from feed_assets.core.values import parse_seconds
 
 _BEFORE, _AFTER = 1, 5
@@ -47,9 +48,7 @@ def show(
 def names(
     context: typer.Context,
     containing: Annotated[str | None, typer.Argument(help="Only names that contain this.")] = None,
-    kind: Annotated[
-        Literal["person", "organization", "product", "place", "concept"] | None, typer.Option(help="Only this kind.")
-    ] = None,
+    kind: Annotated[NameKind | None, typer.Option(help="Only this kind.")] = None,
     channels: Channels = None,
     video: VideoId = None,
     since: Since = None,

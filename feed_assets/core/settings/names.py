@@ -1,7 +1,8 @@
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
+from feed_assets.core.name_kinds import NameKind
 from feed_assets.core.settings.section import AS_LIST, Section, lowered
 
 
@@ -9,7 +10,7 @@ def _as_kind(value: object) -> str:
     return lowered(value).replace("organisation", "organization")
 
 
-Kind = Annotated[Literal["person", "organization", "product", "place", "concept"], BeforeValidator(_as_kind)]
+Kind = Annotated[NameKind, BeforeValidator(_as_kind)]
 Name = Annotated[str, Field(min_length=1)]
 NameList = Annotated[list[Name], AS_LIST]
 

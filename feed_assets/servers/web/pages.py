@@ -16,6 +16,7 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, HTMLResponse, RedirectResponse, Response
 
 from feed_assets.core.errors import FeedError, Halt
+from feed_assets.core.name_kinds import NAME_KINDS
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row, parse_seconds
 from feed_assets.reading.warehouse import Warehouse
@@ -28,7 +29,6 @@ _HITS, _MOST_HITS = 10, 200
 _QUOTES_A_PAGE = 20
 _VIDEOS_A_PAGE = 50
 _NAMES_LISTED, _NAMES_AT_A_GLANCE = 150, 18
-_KINDS = ("person", "organization", "product", "place", "concept")
 
 
 class Pages:
@@ -109,7 +109,7 @@ class Pages:
     def names(self, request: Request) -> Response:
         text, kind = request.query_params.get("q", "").strip(), request.query_params.get("kind") or None
         names = self._warehouse.names(text, kind=kind, limit=_NAMES_LISTED)
-        return self._page("names", names=names, text=text, kind=kind, kinds=_KINDS)
+        return self._page("names", names=names, text=text, kind=kind, kinds=NAME_KINDS)
 
     def name(self, request: Request) -> Response:
         page, channel_id = _whole_number(request, "page", 1), request.query_params.get("channel") or None

@@ -2,10 +2,11 @@
 
 import re
 from itertools import pairwise
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel
 
+from feed_assets.core.name_kinds import NameKind
 from feed_assets.core.settings.models import Model
 from feed_assets.engine.run import Run
 from feed_assets.services.bounds import characters, entries
@@ -24,7 +25,7 @@ _LEAST_LIKENESS = 0.62
 class FoundName(BaseModel):
     name: Annotated[str, characters(80)]
     said_as: Annotated[str, characters(80)]
-    kind: Literal["person", "organization", "product", "place", "concept"]
+    kind: NameKind
 
 
 class NamesFound(BaseModel):

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
+from feed_assets.core.name_kinds import NAME_KINDS
 from feed_assets.services.vocabulary import Vocabulary
 from feed_assets.stages.names.evidence import Evidence
 from feed_assets.stages.names.words import MONTHS, ORGANIZATION_WORDS, PLACE_WORDS, is_acronym, is_title
@@ -12,7 +13,6 @@ Likeness = Mapping[str, float]
 
 _ADJECTIVE = re.compile(r"(?:an|ese|ish|ic|al|ern|ist|ch|i|ek|in|et)$")
 _INITIAL = re.compile(r"[A-Z]\.")
-_NAMED_KINDS = ("person", "organization", "product", "place", "concept")
 _CLUE_WEIGHTS = {"person": 0.7, "organization": 1.0, "product": 0.7, "place": 0.25}
 # Most people and places sound like one. What sounds like nothing in particular is mostly a brand or a title.
 _HEAD_STARTS = {"person": -0.15, "organization": 0.0, "product": 0.1, "place": -0.2, "concept": -0.1}
@@ -56,7 +56,7 @@ def kind_of(evidence: Evidence, likeness: Likeness, vocabulary: Vocabulary) -> s
         return "organization"
     if head in PLACE_WORDS and len(words) > 1:
         return "place"
-    scores = {kind: likeness[kind] + _HEAD_STARTS[kind] for kind in _NAMED_KINDS}
+    scores = {kind: likeness[kind] + _HEAD_STARTS[kind] for kind in NAME_KINDS}
     # The more often a name is said, the more the words around it count against the sound of it.
     for kind, weight in _CLUE_WEIGHTS.items():
         scores[kind] += weight * clues[kind] / (clues["mention"] + 2) * math.log2(2 + clues["mention"])
@@ -123,12 +123,12 @@ def _is_common_phrase(evidence: Evidence, likeness: Likeness, vocabulary: Vocabu
     if "of" in words and is_acronym(words[0]):
         return True
     is_plain = all(is_acronym(word) or vocabulary.is_ordinary(word.lower()) for word in words)
-    return is_plain and likeness["term"] > max(0.5, *(likeness[kind] for kind in _NAMED_KINDS))
+    return is_plain and likeness["term"] > max(0.5, *(likeness[kind] for kind in NAME_KINDS))
 
 
 def _describes(word: str, likeness: Likeness) -> bool:
     """As "Brazilian" does, while "Brazilians" names."""
-    as_name = max(likeness[kind] for kind in _NAMED_KINDS)
+    as_name = max(likeness[kind] for kind in NAME_KINDS)
     if word.endswith(("ical", "atic", "istic")):
         return True
     return bool(_ADJECTIVE.search(word)) and likeness["adjective"] >= as_name

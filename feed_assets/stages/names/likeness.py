@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 import numpy as np
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.name_kinds import NAME_KINDS
 from feed_assets.services.embedding.local import embed_freely
 
 EXAMPLES = {
@@ -84,7 +85,7 @@ def is_first_name(word: str) -> bool:
 
 def sounds_like_name(phrase: str, at_least: float = 0.4) -> bool:
     scores = name_likeness(phrase.lower())
-    as_name = max(scores[sort] for sort in ("person", "organization", "product", "place", "concept"))
+    as_name = max(scores[sort] for sort in NAME_KINDS)
     return as_name >= max(at_least, scores["word"], scores["adjective"])
 
 
