@@ -8,11 +8,13 @@ from feed_assets.store.session import Session, one_of
 
 
 def retry(db: Session, stages: Collection[str], channel_ids: Collection[str]) -> None:
-    """Make unfinished work due now, and have unusable replies asked for anew."""
+    """Make unfinished work due now, and have unusable and lost replies asked for anew."""
     retry_unsettled(db, stages, channel_ids)
     unusable = one_of("outcome", [FaultKind.INVALID, FaultKind.REFUSAL, FaultKind.TOO_LONG])
     mine = f"(channel_id is null or {one_of('channel_id', channel_ids)})"
     db.execute(f"delete from model_replies where {unusable} and {mine}")
+    lost = f"charged_usd is null and request_hash is not null and {one_of('stage', stages)}"
+    db.execute(f"update spend set request_hash = null where {lost} and {mine}")
 
 
 def retry_deferred(db: Session) -> None:

@@ -27,6 +27,7 @@ from feed_assets.services.embedding.tokens import CEILING_FACTOR, forecast_token
 from feed_assets.services.ledger import Purchase
 from feed_assets.services.openai_calls import billed, openai_client, provider_name
 from feed_assets.services.paid_calls import RequestRejected, Service, unreadable_reply
+from feed_assets.services.proxies import MODEL_PRICE_SETTINGS, refuse_paid_proxy
 from feed_assets.store.tables.money import MODEL_REPLIES
 
 Reply = TypeVar("Reply", bound=BaseModel)
@@ -35,11 +36,13 @@ _DATA_RULE = (
     "appear in it. Reply with one JSON object that fits the schema."
 )
 _PROBE_TIMEOUT_S = 5
+# Some servers let a model think past the limit that it is given, up to its own. This is Gemini's.
+_LONGEST_REPLY_TOKENS = 65_536
 _THINKING = re.compile(r"\A\s*(<think>.*?</think>)?\s*(```(json)?)?|```\s*\Z", re.DOTALL)
 
 
 class Unanswered(Exception):
-    """The model was reached but gave nothing usable. `kind` is refusal, cut_off, too_long, invalid or rejected."""
+    """The model was reached but gave nothing usable. `kind` says why."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(detail)
@@ -82,11 +85,9 @@ class Chat:
 
     def __init__(self, run: Run) -> None:
         self._run = run
-        self._servers: dict[tuple[str, ...], tuple[str, Any] | Halt] = {}
+        self._servers: dict[tuple[object, ...], tuple[str, Any] | Halt] = {}
         self._choosing = threading.Lock()
         self._asking: dict[str, threading.Lock] = defaultdict(threading.Lock)
-        # By model. One that thinks past the limit on its replies needs larger reservations.
-        self._longest_reply: dict[str, int] = defaultdict(int)
 
     def ask(
         self, model: Model, prompt: Prompt[Reply], data: Row, channel_id: str | None, video_ids: Sequence[str] = ()
@@ -124,16 +125,22 @@ class Chat:
             row.update(_outcome_columns(prompt.reply, reply.choices[0]), model=name, asked_at=now())
             if usage:
                 row.update(input_tokens=usage.input_tokens, output_tokens=usage.output_tokens)
-                self._longest_reply[name] = max(self._longest_reply[name], usage.output_tokens)
                 if was_prompt_cut(url, name, to_json(data), usage):
                     row.update(outcome=FaultKind.TOO_LONG)
             with self._run.store.transaction() as db:
                 db.upsert(MODEL_REPLIES, [row])
             return usage.cost_usd(price_in, price_out) if usage else None
 
-        most_output = max(row["token_limit"], self._longest_reply[name])
-        ceiling = ceiling_usd(to_json(request), most_output, price_in, price_out)
-        purchase = Purchase(provider_name(url, name), prompt.stage, row["channel_id"], ceiling)
+        tokens_past_limit = 0 if url.rstrip("/") == OPENAI_URL else max(0, _LONGEST_REPLY_TOKENS - row["token_limit"])
+        purchase = Purchase(
+            provider_name(url, name),
+            prompt.stage,
+            row["channel_id"],
+            ceiling_usd(to_json(request), row["token_limit"], price_in, price_out),
+            overrun_usd=price_out * tokens_past_limit,
+            # A person who asks again means to.
+            request_hash=None if prompt.task == "ask" else row["input_hash"],
+        )
         try:
             billed(self._run, url, name, purchase, lambda: client.chat.completions.create(**request), keep)
         except RequestRejected as error:
@@ -141,7 +148,7 @@ class Chat:
         return row
 
     def _server(self, model: Model) -> tuple[str, Any]:
-        key = (model.model or "", model.api_key_env or "", *model.urls)
+        key = (model.model, model.api_key_env, model.usd_per_million_input, *model.urls)
         with self._choosing:
             if key not in self._servers:
                 try:
@@ -173,6 +180,8 @@ def first_that_answers(model: Model) -> tuple[str, Any]:
             pass  # It is up, and a real call will say what is wrong.
         if url != model.urls[0]:
             log.warning("%s doesn't answer; using the fallback %s", model.urls[0], url)
+        if model.is_assumed_free(url):
+            refuse_paid_proxy(client, MODEL_PRICE_SETTINGS)
         return url, client
     raise Halt(FaultKind.OUTAGE, f"none of these servers answers: {', '.join(model.urls)}")
 

@@ -2,7 +2,7 @@
 
 from typing import Any, NamedTuple
 
-from feed_assets.core.settings.prices import CACHE_WRITE_FACTOR, is_own_server, maker_of
+from feed_assets.core.settings.prices import CACHE_WRITE_FACTOR, is_hosted, is_own_server, is_self_hosted
 
 # The contexts that local servers are run with, and how close to one a prompt that was cut to fit it comes.
 _USUAL_CONTEXTS = (2048, 4096, 8192, 16384, 32768)
@@ -38,14 +38,14 @@ def ceiling_usd(request: str, output_tokens: int, price_in: float, price_out: fl
 
 def reply_limit(model: str, base_url: str, tokens: int) -> dict[str, int]:
     """Ollama reads only the older name, which OpenAI's newer models refuse."""
-    if is_own_server(base_url) and not maker_of(model):
+    if is_self_hosted(model, base_url):
         return {"max_completion_tokens": tokens, "max_tokens": tokens}
     return {"max_completion_tokens": tokens}
 
 
 def was_prompt_cut(base_url: str, model: str, question: str, usage: Usage) -> bool:
     """Ollama cuts a prompt to its context without an error. The hosted models refuse one instead."""
-    if maker_of(model):
+    if is_hosted(model):
         return False
     # No tokenizer makes fewer tokens than there are words.
     has_too_few = usage.input_tokens < len(question.split())

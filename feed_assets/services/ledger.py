@@ -28,12 +28,24 @@ def run_spend(db: Session, run: Run) -> float:
     return db.value(f"select {SPENT_USD} from spend where split_part(budget_id, '/', 1) = $id", id=run.cap_id)
 
 
+def _largest_overrun_usd(db: Session, provider: str) -> float:
+    """The dearest of its recent calls that cost more than they reserved, or 0."""
+    return db.value(
+        "select coalesce(max(charged_usd), 0) from spend "
+        "where provider = $provider and charged_usd > reserved_usd and reserved_at > now() - interval 30 days",
+        provider=provider,
+    )
+
+
 class Purchase(NamedTuple):
     provider: str
     stage: str
     # None only for a call that serves no one channel, such as a question.
     channel_id: str | None
     ceiling_usd: float
+    # How much more it could cost, if the server ignores the limit that the ceiling rests on.
+    overrun_usd: float = 0
+    request_hash: str | None = None
 
 
 class NotBilled(Exception):
@@ -81,9 +93,11 @@ class Ledger:
 
         Work that outlasts a process, as an Apify run does, takes this step and the last by itself.
         """
-        provider, stage, channel_id, usd = purchase
+        channel_id, usd = purchase.channel_id, purchase.ceiling_usd
         spend_id = uuid4().hex
         with self.run.store.transaction() as db:
+            if purchase.overrun_usd:
+                usd = max(usd, 2 * _largest_overrun_usd(db, purchase.provider))
             may_spend = "select may_spend from cleared_channels where channel_id = $id"
             if channel_id is not None and not db.value(may_spend, id=channel_id):
                 raise Halt(FaultKind.NOT_CLEARED, f"{channel_id} has no GO verdict for spending; see `feed preflight`")
@@ -92,13 +106,14 @@ class Ledger:
                 raise Halt(FaultKind.CAP_REACHED, f"{cap} leaves ${left:.4f}, and the next call may cost ${usd:.4f}")
             row = {
                 "spend_id": spend_id,
-                "provider": provider,
-                "stage": stage,
+                "provider": purchase.provider,
+                "stage": purchase.stage,
                 "channel_id": channel_id,
                 "reserved_usd": usd,
                 "reserved_at": now(),
                 "budget_id": self.run.budget_id,
                 "run_id": self.run.run_id,
+                "request_hash": purchase.request_hash,
             }
             db.insert(SPEND, [row])
         return spend_id
@@ -114,32 +129,38 @@ class Ledger:
     def release(self, spend_id: str) -> None:
         self.settle(spend_id, 0)
 
+    def lost_reply_count(self, purchase: Purchase) -> int:
+        """How often earlier runs may have paid for this request, and got nothing."""
+        with self.run.store.transaction() as db:
+            return db.value(
+                "select count(*) from spend where request_hash = $hash and charged_usd is null and run_id <> $run_id",
+                hash=purchase.request_hash,
+                run_id=self.run.run_id,
+            )
+
 
 class _CallsUnderWay:
     """A run's paid calls. Most cost far less than they reserve, so one that finds no room waits for the others."""
 
     def __init__(self, run: Run) -> None:
         self._ledger = Ledger(run)
-        self._count = 0
+        self._calls: list[Purchase] = []
         self._one_ended = threading.Condition()
 
     @contextmanager
     def reserved(self, purchase: Purchase) -> Iterator[str]:
         with self._one_ended:
-            spend_id = self._reserve_once_there_is_room(purchase)
-            self._count += 1
+            self._one_ended.wait_for(lambda: not self._calls or self._has_room_for(purchase))
+            spend_id = self._ledger.reserve(purchase)
+            self._calls.append(purchase)
         try:
             yield spend_id
         finally:
             with self._one_ended:
-                self._count -= 1
+                self._calls.remove(purchase)
                 self._one_ended.notify_all()
 
-    def _reserve_once_there_is_room(self, purchase: Purchase) -> str:
-        while True:
-            try:
-                return self._ledger.reserve(purchase)
-            except Halt as refusal:
-                if refusal.kind is not FaultKind.CAP_REACHED or not self._count:
-                    raise
-            self._one_ended.wait()
+    def _has_room_for(self, purchase: Purchase) -> bool:
+        """Even if every call overruns. So near a cap they go one at a time."""
+        left_usd, _ = self._ledger.allowance()
+        return purchase.ceiling_usd + sum(call.overrun_usd for call in [*self._calls, purchase]) <= left_usd

@@ -17,6 +17,7 @@ from feed_assets.services.ledger import Ledger, NotBilled, Purchase
 R = TypeVar("R")
 ATTEMPTS = 3
 _LONGEST_WAIT_S = 60
+_MOST_LOST_REPLIES = 2
 _BILLING_CODES = re.compile("insufficient_quota|credit_balance_exhausted|billing_not_active|spend_limit_exceeded")
 # Gemini says these with a 400, which otherwise concerns one request.
 _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(invalid|incorrect|valid)[ _]api[ _]key", re.I)
@@ -34,7 +35,7 @@ class Service(NamedTuple):
 
 
 class RequestRejected(Exception):
-    """The server won't take this one request. Others may do. `kind` is too_long or rejected."""
+    """This one request can't be made, though others may. `kind` is too_long, rejected or unclear."""
 
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(detail)
@@ -45,8 +46,12 @@ def paid_call(
     run: Run, service: Service, purchase: Purchase, call: Callable[[], R], keep: Callable[[R], float | None]
 ) -> R:
     """One call of a client library that doesn't retry by itself. `keep` is as in `Ledger.pay`."""
+    ledger = Ledger(run)
+    if purchase.ceiling_usd and ledger.lost_reply_count(purchase) >= _MOST_LOST_REPLIES:
+        detail = f"the reply from {service.address} was lost twice, and may have been billed; --retry asks again"
+        raise RequestRejected(FaultKind.UNCLEAR, detail)
     with waiting_for(f"{service.model} at {service.address}" if service.model else service.address):
-        return Ledger(run).pay(purchase, lambda: _with_retries(call, service), keep)
+        return ledger.pay(purchase, lambda: _with_retries(call, service), keep)
 
 
 def unreadable_reply(service: Service) -> Halt:

@@ -3,7 +3,6 @@
 import json
 from typing import Any
 
-from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
 from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row, digest, now, to_json
@@ -31,11 +30,11 @@ def search_web(run: Run, query: str, stage: str, channel_id: str | None, video_i
             db.upsert(MODEL_REPLIES, [question | reply])
         return price
 
-    purchase = Purchase("perplexity", stage, channel_id, price)
+    purchase = Purchase("perplexity", stage, channel_id, price, request_hash=key)
     try:
         return paid_call(run, Service("Perplexity"), purchase, lambda: _results(client, query), keep)
     except RequestRejected as error:
-        raise Unanswered(FaultKind.REJECTED, str(error)) from error
+        raise Unanswered(error.kind, str(error)) from error
 
 
 def perplexity_client(run: Run) -> Any:

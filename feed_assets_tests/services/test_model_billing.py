@@ -17,7 +17,7 @@ from feed_assets.services.embedding.served import EmbeddingServer
 from feed_assets.services.perplexity import search_web
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.models import api_error
-from feed_assets_tests.stand_ins.providers import Gemini, Ollama, OpenAI, Provider
+from feed_assets_tests.stand_ins.providers import Gemini, LiteLLM, Ollama, OpenAI, Provider
 from feed_assets_tests.stand_ins.server import DROP, Reply
 
 pytestmark = pytest.mark.usefixtures("without_dagster", "without_waits", "embeddings")
@@ -77,6 +77,29 @@ def test_a_model_that_thinks_stays_within_the_cap(feed, use, most_output):
     assert 0.03 < server.bill <= 0.055
 
 
+def test_calls_side_by_side_cannot_think_past_the_cap(feed, use):
+    server = use(Gemini, max_output_tokens=256, concurrency=8)
+    server.delay_s = 0.2
+    feed.configure(budget={"run_usd": 0.055})
+    write_talks(8)
+
+    feed("run", "talks", status=1)
+
+    assert 0 < server.bill <= 0.055
+
+
+def test_a_later_run_reserves_for_thinking_that_an_earlier_one_saw(feed, use):
+    server = use(Gemini, max_output_tokens=256)
+    write_talks(1)
+    feed("run", "talks")
+    feed.configure(budget={"run_usd": server.bill * 0.9})
+    write_talks(2)
+
+    feed("run", "talks", status=1)
+
+    assert len(server.questions()) == 1
+
+
 @pytest.mark.parametrize(("cap_usd", "status", "bought"), [(0.12, 0, 4), (0.085, 1, 2)])
 def test_calls_under_way_do_not_stop_a_run_short_of_its_cap(feed, use, cap_usd, status, bought):
     """Each call reserves about $0.065 and costs $0.012, so only one fits at a time."""
@@ -110,6 +133,55 @@ def test_a_call_that_may_have_been_billed_is_not_repeated_and_stays_on_the_ledge
 
     assert len(server.requests) == 1
     assert spent(feed) >= server.bill > 0
+
+
+def test_a_reply_that_was_lost_twice_is_bought_again_only_on_request(feed, use):
+    server = use(Provider)
+    server.intercept = lambda request, reply: DROP
+    write_talks(1)
+
+    said = [feed("run", "talks", status=1).err for _ in range(4)]
+
+    assert len(server.requests) == 2
+    assert "lost twice" in said[-1]
+    assert spent(feed) >= server.bill
+    server.intercept = lambda request, reply: None
+    feed("run", "talks", "--retry")
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "model",
+    """openai/gpt-6-luna anthropic/claude-haiku-4-5 grok-4.3 deepseek-chat mistral-large-latest groq/llama-3.3-70b
+    openrouter/qwen/qwen3-32b qwen3-max us.amazon.nova-pro-v1:0 glm-5:cloud""".split(),
+)
+def test_a_hosted_model_behind_a_local_proxy_is_not_free(model):
+    assert known_price(model, "http://localhost:4000/v1") != (0, 0)
+
+
+@pytest.mark.parametrize(
+    "model", ["openai/gpt-oss-20b", "deepseek-r1:8b", "mistral-small:latest", "mistral:latest", "Qwen/Qwen3-8B"]
+)
+def test_an_open_model_on_this_machine_is_free(model):
+    assert known_price(model, "http://localhost:11434/v1") == (0, 0)
+
+
+@pytest.mark.parametrize(
+    ("section", "prices"),
+    [("models", ["usd_per_million_input", "usd_per_million_output"]), ("embedding", ["usd_per_million_tokens"])],
+)
+def test_a_proxy_that_hides_the_model_behind_an_alias_needs_a_price(feed, section, prices):
+    write_talks(1)
+    with LiteLLM() as proxy:
+        proxy.replies["NamesFound"] = places
+        feed.configure(**{section: {"base_url": proxy.base_url, "model": "smart"}})
+
+        assert f"Set {section}.{prices[0]}" in feed("run", "talks", status=1).err
+        assert proxy.bill == 0
+
+        feed.configure(**{section: dict.fromkeys(prices, 2)})
+        feed("run", "talks")
+        assert spent(feed) >= proxy.bill > 0
 
 
 def test_a_call_that_was_turned_away_is_tried_again_and_costs_nothing(feed, use):

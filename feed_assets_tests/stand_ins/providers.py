@@ -78,6 +78,15 @@ def _invalid_argument(message):
     return Reply([{"error": {"code": 400, "message": message, "status": "INVALID_ARGUMENT"}}], 400)
 
 
+class LiteLLM(Provider):
+    """A proxy. It lists every model as OpenAI's, under whatever name its owner gave it."""
+
+    def answer(self, request):
+        if request.path == "/v1/models":
+            return {"object": "list", "data": [{"id": "smart", "object": "model", "created": 0, "owned_by": "openai"}]}
+        return super().answer(request)
+
+
 class Ollama(Provider):
     """A prompt past its context loses its start, without an error."""
 

@@ -67,3 +67,23 @@ def test_version_1_keeps_what_was_bought_and_what_was_forgotten(feed, youtube, a
     assert feed.column("select distinct platform from videos") == ["youtube"]
     assert "crumb_00002" not in feed.column("select video_id from videos")
     assert feed.status("lancedb_index")[0] == "complete"
+
+
+def test_the_thinking_that_version_1_left_out_of_a_gemini_bill_counts_against_the_cap(feed, archive, embeddings):
+    unpack(feed, "version-1")
+    for path in feed.root.rglob("*.duckdb"):
+        with duckdb.connect(path) as stored:
+            stored.execute(
+                """
+                insert into spend (spend_id, provider, reserved_usd, charged_usd, reserved_at) values
+                    ('a', 'google/gemini-3.8-flash', 5, 1, '2026-12-30'),
+                    ('b', 'google/gemini-3.8-flash', 5, 1, '2027-01-02'),
+                    ('c', 'google/gemini-3.8-flash', 5, 0, '2026-12-30'),
+                    ('d', 'openai/gpt-6-luna', 5, 1, '2026-12-30')
+                """
+            )
+
+    feed("run", archive)
+
+    counted = dict(feed.rows("select spend_id, coalesce(charged_usd, reserved_usd) from spend"))
+    assert counted == {"a": 1, "a-thinking": 4, "b": 1, "b-thinking": 9, "c": 0, "d": 1}

@@ -3,7 +3,7 @@ from typing import Annotated, Literal, Self, get_args
 
 from pydantic import Field, model_validator
 
-from feed_assets.core.settings.prices import OPENAI_URL, known_price
+from feed_assets.core.settings.prices import OPENAI_URL, is_self_hosted, known_price
 from feed_assets.core.settings.section import AS_LIST, Section, ServerUrl
 
 Task = Literal["gate", "relevance", "names", "ask", "claims", "verify", "draft", "judge"]
@@ -23,7 +23,7 @@ class Model(Section):
         None, description="The variable with the key; OpenAI uses OPENAI_API_KEY, and Gemini GEMINI_API_KEY"
     )
     usd_per_million_input: float | None = Field(
-        None, ge=0, description="Known for current OpenAI and Gemini models, and 0 on a private network"
+        None, ge=0, description="Known for most hosted models, and 0 for one that you run yourself"
     )
     usd_per_million_output: float | None = Field(None, ge=0, description="Likewise, for output tokens")
     window_characters: int = Field(24_000, ge=500, description="Longer transcripts are read in windows")
@@ -46,6 +46,14 @@ class Model(Section):
                 f"the price of {self.model} at {url} is unknown; set usd_per_million_input and usd_per_million_output"
             )
         return price_in / 1e6, price_out / 1e6
+
+    @property
+    def is_free(self) -> bool:
+        return not any(any(self.price(url)) for url in self.urls)
+
+    def is_assumed_free(self, url: str) -> bool:
+        has_price = self.usd_per_million_input is not None or self.usd_per_million_output is not None
+        return not has_price and is_self_hosted(self.model or "", url)
 
     def with_changes(self, changes: "Model") -> "Model":
         """A key or a price never carries over to another server or model."""

@@ -7,7 +7,7 @@ from typing import Any
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.settings.claims import Podcast
-from feed_assets.core.settings.prices import maker_of
+from feed_assets.core.settings.prices import is_hosted
 from feed_assets.core.values import Row
 
 _LIMITS = (
@@ -31,7 +31,7 @@ def as_settings(document: Any, path: Path) -> Row:
     if loom.get("loom_url"):
         model = {"base_url": loom["loom_url"], "model": loom.get("loom_model")}
         model["fallback_urls"] = loom.get("loom_fallback_urls")
-        if not maker_of(str(model["model"])):  # No key is sent to it, so it can't bill.
+        if not is_hosted(str(model["model"])):  # No key is sent to it, so it can't bill.
             model |= {"usd_per_million_input": 0, "usd_per_million_output": 0}
         values["models"] = {"stages": dict.fromkeys(("claims", "verify", "draft", "judge"), model)}
     return values

@@ -20,15 +20,27 @@ SHUTDOWNS = {
 
 # Only their makers run these models, so a server that offers one is a proxy, and the maker bills.
 _HOSTED_ONLY = {
-    "openai": re.compile(r"gpt-\d|o\d|text-embedding-3-"),
+    "openai": re.compile(r"(chat)?gpt-\d|o\d|text-embedding-(3|ada)-"),
     "google": re.compile(r"gemini-"),
     "anthropic": re.compile(r"claude-"),
+    "x-ai": re.compile(r"grok-"),
+    "deepseek": re.compile(r"deepseek-(chat|reasoner)$"),
+    "mistral": re.compile(r"\w+tral-(.*-)?latest$|mistral-(medium|embed)"),
+    "moonshotai": re.compile(r"moonshot-v|kimi-.*(latest|preview)$"),
+    "perplexity": re.compile(r"sonar($|-pro|-reasoning|-deep)"),
+    "voyageai": re.compile(r"voyage-"),
+    "alibaba": re.compile(r"qwen[\d.]*-(max|plus|turbo|flash)"),
+    "aws": re.compile(r"(\w+\.)?(amazon|anthropic)\."),
 }
+# How proxies name the paid service that they pass a call to, and how Ollama names the models of its cloud.
+_ROUTED = re.compile(
+    r"(accounts|azure|bedrock|cerebras|deepinfra|fireworks_ai|groq|openrouter|together_ai|vertex_ai)/|.*[:-]cloud$"
+)
 _SAMPLE_TOKENS = 1000
 
 
 def is_own_server(base_url: str) -> bool:
-    """On this machine or its private network, where an unlisted model is taken to be free."""
+    """On this machine or its private network."""
     host = urlsplit(base_url).hostname or ""
     try:
         return not ip_address(host).is_global
@@ -36,14 +48,27 @@ def is_own_server(base_url: str) -> bool:
         return "." not in host or host.endswith((".local", ".lan", ".internal", ".localhost"))
 
 
-def maker_of(model: str) -> str | None:
-    """Who bills for this model wherever it is reached, if it is one that nobody else can run."""
-    return next((maker for maker, names in _HOSTED_ONLY.items() if names.match(model)), None)
+def is_hosted(model: str) -> bool:
+    """Whether its name shows that someone bills for it, wherever it is reached."""
+    return bool(_maker_of(model) or _ROUTED.match(model))
+
+
+def is_self_hosted(model: str, base_url: str) -> bool:
+    """Such a model is taken to be free, unless it is given a price or its server turns out to be a proxy."""
+    return is_own_server(base_url) and not is_hosted(model)
+
+
+def _maker_of(model: str) -> str | None:
+    return next((maker for maker, names in _HOSTED_ONLY.items() if names.match(_without_route(model))), None)
+
+
+def _without_route(model: str) -> str:
+    return model.rpartition("/")[2]
 
 
 def known_price(model: str, base_url: str) -> tuple[float, float] | None:
     """US dollars for a million tokens in, and a million out."""
-    if is_own_server(base_url) and not maker_of(model):
+    if is_self_hosted(model, base_url):
         return 0.0, 0.0
     return listed_price(model, base_url, now().date())
 
@@ -58,10 +83,10 @@ def listed_price(model: str, base_url: str, day: date) -> tuple[float, float] | 
     try:
         cost = calc_price(usage, model, provider_api_url=base_url, genai_request_timestamp=noon)
     except LookupError:
-        if not (maker := maker_of(model)):
+        if not (maker := _maker_of(model)):
             return None
         try:
-            cost = calc_price(usage, model, provider_id=maker, genai_request_timestamp=noon)
+            cost = calc_price(usage, _without_route(model), provider_id=maker, genai_request_timestamp=noon)
         except LookupError:
             return None
     samples = 1_000_000 // _SAMPLE_TOKENS

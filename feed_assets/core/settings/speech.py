@@ -4,7 +4,7 @@ from urllib.parse import urlsplit
 
 from pydantic import BeforeValidator, Field, PositiveInt, ValidationInfo, field_validator, model_validator
 
-from feed_assets.core.settings.prices import is_own_server
+from feed_assets.core.settings.prices import is_own_server, is_self_hosted
 from feed_assets.core.settings.section import Section, ServerUrl, lowered
 
 DEFAULT_MODEL = "openai/whisper-base"
@@ -61,7 +61,7 @@ class Speech(Section):
         # Only OpenAI runs these, so any other server that offers one is a proxy.
         if self.is_gpt:
             return _USD_PER_MINUTE.get(("api.openai.com", self.model))
-        return 0.0 if is_own_server(self.base_url) else _USD_PER_MINUTE.get((self.host, self.model))
+        return 0.0 if is_self_hosted(self.model, self.base_url) else _USD_PER_MINUTE.get((self.host, self.model))
 
     @property
     def is_gpt(self) -> bool:

@@ -12,6 +12,7 @@ from feed_assets.core.settings.models import Model, Task
 from feed_assets.core.values import Row
 from feed_assets.operations.canary.probe import Differs, Result, finding, held, probe
 from feed_assets.services.openai_calls import openai_client
+from feed_assets.services.proxies import MODEL_PRICE_SETTINGS, refuse_paid_proxy
 
 _TIMEOUT_S = 10
 _KINDS = {"models": "Model", "embedding": "Embedder", "speech": "Transcriber"}
@@ -66,7 +67,10 @@ def _bare(name: str) -> str:
 
 def _answers(model: Model, url: str) -> str:
     shape: Any = {"type": "json_schema", "json_schema": {"name": "Colour", "schema": _SCHEMA, "strict": True}}
-    reply = openai_client(url, model.api_key_env, model.timeout_s).chat.completions.create(
+    client = openai_client(url, model.api_key_env, model.timeout_s)
+    if model.is_assumed_free(url):
+        refuse_paid_proxy(client, MODEL_PRICE_SETTINGS)
+    reply = client.chat.completions.create(
         model=model.model or "",
         messages=[{"role": "user", "content": json.dumps({"question": "Name a colour."})}],
         response_format=shape,

@@ -11,6 +11,7 @@ from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.run import Run
 from feed_assets.services.ledger import Purchase
 from feed_assets.services.openai_calls import billed, openai_client, provider_name
+from feed_assets.services.proxies import refuse_paid_proxy
 
 
 class EmbeddingServer:
@@ -18,6 +19,8 @@ class EmbeddingServer:
         assert settings.base_url
         self._run, self._settings, self._base_url = run, settings, settings.base_url
         self._client = openai_client(settings.base_url, settings.api_key_env, timeout_s=120)
+        if settings.usd_per_million_tokens is None and not settings.price:
+            refuse_paid_proxy(self._client, "embedding.usd_per_million_tokens")
 
     def embed(self, stage: str, channel_id: str | None, texts: Sequence[str]) -> np.ndarray:
         model, usd_a_token = self._settings.model, self._settings.price / 1e6

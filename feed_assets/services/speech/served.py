@@ -1,5 +1,6 @@
 """An OpenAI-compatible transcription server, paid by the minute through the ledger."""
 
+import hashlib
 import io
 import math
 import time
@@ -19,6 +20,7 @@ from feed_assets.engine.run import Run
 from feed_assets.services.ledger import Purchase
 from feed_assets.services.openai_calls import billed, openai_client, provider_name
 from feed_assets.services.paid_calls import RequestRejected, Service, unreadable_reply
+from feed_assets.services.proxies import refuse_paid_proxy
 from feed_assets.services.speech.audio import RATE
 from feed_assets.services.speech.listener import Keep, Piece
 from feed_assets.services.speech.pace import thread_count
@@ -53,6 +55,8 @@ class ServedListener:
         assert settings.base_url
         self._run, self._stage, self._settings, self._base_url = run, stage, settings, settings.base_url
         self._client = openai_client(settings.base_url, settings.api_key_env, timeout_s=300)
+        if settings.usd_per_minute is None and not settings.price:
+            refuse_paid_proxy(self._client, "speech.usd_per_minute")
         self._format = _UNTIMED if settings.is_gpt else _TIMED
         self.concurrency = thread_count(settings)
 
@@ -87,7 +91,8 @@ class ServedListener:
         settings, started = self._settings, time.monotonic()
         billed_s = max(math.ceil(window.length_s), _LEAST_BILLED_S.get(settings.host, 0))
         provider = provider_name(self._base_url, settings.model)
-        purchase = Purchase(provider, self._stage, channel_id, settings.price * billed_s / 60)
+        sound_hash = hashlib.sha256(window.samples.tobytes()).hexdigest()
+        purchase = Purchase(provider, self._stage, channel_id, settings.price * billed_s / 60, request_hash=sound_hash)
         options: Row = {"model": settings.model, "response_format": response_format}
         if settings.language:
             options["language"] = settings.language

@@ -16,6 +16,7 @@ SPEND = Table(
         Column("settled_at", "TIMESTAMPTZ", "When the charge was recorded"),
         BUDGET_ID,
         RUN_ID,
+        Column("request_hash", "VARCHAR", "Identifies what was asked, so that lost replies to it can be counted"),
     ),
 )
 
