@@ -20,7 +20,8 @@ MAX_NESTING = 64
 MAX_YAML_VALUES = 500_000
 # What people's files are really in. Left to choose from all it knows, chardet reads `très` as `trčs`.
 _ENCODINGS = """ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 cp874 cp1250 cp1251 cp1252 cp1253 cp1254
-    cp1255 cp1256 cp1257 cp932 euc_jis_2004 gb18030 big5hkscs cp949 koi8-r""".split()
+    cp1255 cp1256 cp1257 cp932 euc_jis_2004 gb18030 big5hkscs cp949 iso2022_jp_2 koi8-r koi8-u
+    mac-roman mac-cyrillic cp850 cp852 cp866 iso8859-2 iso8859-5 iso8859-7""".split()
 
 
 def open_text(path: Path, limit: int = MAX_TEXT_BYTES) -> TextIO:

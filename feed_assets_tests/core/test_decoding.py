@@ -13,6 +13,11 @@ from feed_assets.core.files import read_text
         ("ミツバチは春に目を覚まします。", "cp932"),
         ("柳树开花的时候蜜蜂就醒了。", "gbk"),
         ("Le miel est très bon", "utf-16"),
+        ("Le miel est très bon", "mac-roman"),
+        ("It’s late, and we don’t know why.", "mac-roman"),
+        ("Größere Völker sammeln süßen Honig.", "cp850"),
+        ("Pszczoły budzą się, gdy zakwitają wierzby.", "iso8859-2"),
+        ("Пчёлы просыпаются, когда цветёт ива.", "cp866"),
         ("the code +BCEEQgRA- is plain", "ascii"),
     ],
 )
