@@ -25,6 +25,9 @@ _TIME_IN_WORDS = re.compile(
 _TIMECODE = re.compile(r"(?<![\w:;])(\d\d)[:;](\d\d)[:;](\d\d)[:;]\d\d(?![\w:;])")
 _TABLE_HEADER = re.compile(r"^\|[^\n]*+\n\|[ :]*+---", re.MULTILINE)
 _LONGEST_TURN_S = 120
+# No recording is silent for this long at its start, and few meetings begin earlier in the day.
+_EARLIEST_TIME_OF_DAY_S = 5 * 3600
+_DAY_S = 24 * 3600
 
 
 def read_prose(text: str) -> Captions:
@@ -61,7 +64,25 @@ def _spoken_lines(page: Page) -> list[Line]:
     lines = _with_times_first([part for line in page.speech for part in split_at_times(line)])
     _untime_speech(lines)
     _take_bare_names(lines)
+    if not page.link and "url" not in page.stated:
+        _count_from_first_time_of_day(lines)
     return lines
+
+
+def _count_from_first_time_of_day(lines: list[Line]) -> None:
+    """Zoom's saved captions give the time on the clock, which may pass midnight."""
+    first_s = next((line.start_s for line in lines if line.start_s is not None), 0)
+    if not _EARLIEST_TIME_OF_DAY_S <= first_s < _DAY_S:
+        return
+
+    def since_first(time_s: float | None) -> float | None:
+        if time_s is None:
+            return None
+        is_next_day = time_s < first_s - _DAY_S / 2
+        return round(max(0, time_s + (_DAY_S if is_next_day else 0) - first_s), 3)
+
+    for line in lines:
+        line.start_s, line.end_s = since_first(line.start_s), since_first(line.end_s)
 
 
 def _time_alone(found: re.Match[str]) -> str:

@@ -363,3 +363,19 @@ def test_xml_entities_are_not_expanded(tmp_path):
 @pytest.mark.parametrize("language", ["English (auto-generated)", "English", "Spanish (Latin America)"])
 def test_the_language_below_the_panel_is_not_speech(language):
     assert said("txt", written("{clock}\n{text}") + f"\n{language}") == TIMED
+
+
+@pytest.mark.parametrize(
+    ("header", "times", "starts"),
+    [
+        ("", ["14:03:22", "14:03:30", "14:05:02"], [0, 8, 100]),
+        ("", ["23:59:50", "23:59:58", "00:01:30"], [0, 8, 100]),
+        ("", ["01:10:00", "01:10:08", "01:10:20"], [4200, 4208, 4220]),
+        ("URL: https://youtu.be/aB3xY_9kLm0\n\n", ["06:00:00", "06:00:08", "06:00:20"], [21600, 21608, 21620]),
+    ],
+    ids=["afternoon", "midnight", "an excerpt", "an excerpt of a long stream"],
+)
+def test_times_of_day_count_from_the_first(header, times, starts):
+    text = header + "".join(f"[Ada Okafor] {time}\nThis is point {n} of the day.\n\n" for n, time in enumerate(times))
+
+    assert [segment.start_s for segment in read_captions("txt", text).segments] == starts
