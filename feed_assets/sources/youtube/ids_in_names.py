@@ -17,8 +17,8 @@ _LABEL = re.compile(
     r"(?:[A-Z]?[a-z]+|[A-Z]+|[sS]\d\d?[eE])?\d{0,5}|\d{1,4}(?:[pkK]|fps|kbps|bit|min|st|nd|rd|th)|\d{3,4}x\d{3,4}"
     r"|(?:[A-Z]?[a-z]+)?\d\d?of\d\d?"
 )
-_ONSET = r"[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|qu|[b-df-hj-npr-tv-z]"
-_CODA = r"[cst]h|ck|[lnrs]?[b-gk-pr-tw-z]"
+_ONSET = r"[bcfgps]l|[bcdfgpt]r|[cstw]h|s[cpt]r?|s[kmnw]|thr|kn|wr|tw|qu|[b-df-hj-npr-tv-z]"
+_CODA = r"ght?|mpt?|(?:[lnprt]|ng)?[cst]h|ck|[lnrs]?[b-gk-pr-tw-z]"
 _SYLLABLES = re.compile(f"(?:(?:{_ONSET})?[aeiouy]{{1,2}}(?:{_CODA})?s?)+")
 _CAMEL_CASE = re.compile(
     r"(?:TEDx|[A-Z]{2,4}(?=[A-Z])|\d{1,4})?((?:[A-Z][a-z]+)+)(?:\d{1,4}p?)?(?:[A-Z]{2,3}|V\d|S\d\dE\d\d)?"
@@ -36,6 +36,8 @@ def looks_like_id(text: str) -> bool:
     if is_labelled and all(label and _LABEL.fullmatch(label) for label in labels) and _is_spaced_out(labels):
         return False
     camel_case = _CAMEL_CASE.fullmatch(text)
+    if camel_case and not _POSSIBLE_ID.fullmatch(text):
+        return False
     if camel_case and all(_SYLLABLES.fullmatch(word.lower()) for word in re.findall("[A-Z][a-z]+", camel_case[1])):
         return False
     return not (_WORDS.fullmatch(text) and _SPEAKABLE.search(text)) or bool(_UNSPEAKABLE.search(text))

@@ -49,7 +49,7 @@ def test_names(name, video_id, title, day, language):
 
 WORDS = """Documentary Masterclass Strengthens INTERVIEWS2 Nightschool Live_Stream Part-1-of-4 1080p_60fps HD-1080p-v2
 OFFICIAL_MV S01E02-Intro Lecture_001 TEDxGlasgow FullEpisode WebRip-x264 Q3_2024_FAQ PyCon2024US
-GMT20250304 VID20240108 ep_20250304 Part1of2_HD Lecture1of4""".split()
+GMT20250304 VID20240108 ep_20250304 Part1of2_HD Lecture1of4 TightWrites DepthPrompt SmallS01E02 AirbnbDream""".split()
 
 
 @pytest.mark.parametrize("word", WORDS)
