@@ -39,6 +39,8 @@ class Backlog(Protocol):
 
 
 class Connector(Protocol):
+    """The last four methods have defaults, for a class that inherits from this one."""
+
     # The value of `platform` in `sources` and `videos`.
     platform: str
     # Completes "X is not ...", for text that no connector recognises.
@@ -65,11 +67,15 @@ class Connector(Protocol):
 
     def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
         """What `fetch_tracks` would cost. None if it is free under these settings."""
+        return None
 
-    def wanted(self, settings: Settings) -> Wanted: ...
+    def wanted(self, settings: Settings) -> Wanted:
+        return Wanted()
 
     def backlog(self, workspace: Workspace) -> Backlog | None:
         """None if nothing limits the pace."""
+        return None
 
     def link_template(self, url: str) -> str | None:
         """A link to the second `SECONDS` of the video at this address, if the address is of this kind."""
+        return None

@@ -4,12 +4,9 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from feed_assets.core.errors import FeedError
-from feed_assets.core.settings import Settings
-from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome
-from feed_assets.engine.workspace import Workspace
-from feed_assets.sources.connector import Reference, Wanted
+from feed_assets.sources.connector import Connector, Reference
 from feed_assets.sources.files.file_names import format_of
 from feed_assets.sources.files.importer import import_files
 from feed_assets.sources.files.links import PLATFORM, fragment_template
@@ -17,7 +14,7 @@ from feed_assets.sources.files.scan import KNOWN_FORMATS, KNOWN_KINDS
 from feed_assets.sources.registry import Source
 
 
-class FilesConnector:
+class FilesConnector(Connector):
     platform = PLATFORM
     accepts = "a file or folder"
 
@@ -40,15 +37,6 @@ class FilesConnector:
 
     def fetch_audio(self, run: Run, item: Item, folder: Path) -> Path:
         return Path(item.row["media_file"])
-
-    def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
-        return None
-
-    def wanted(self, settings: Settings) -> Wanted:
-        return Wanted()
-
-    def backlog(self, workspace: Workspace) -> None:
-        return None
 
     def link_template(self, url: str) -> str | None:
         return fragment_template(url)

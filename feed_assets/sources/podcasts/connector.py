@@ -5,18 +5,15 @@ from pathlib import Path
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.log import log
-from feed_assets.core.settings import Settings
-from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome
-from feed_assets.engine.workspace import Workspace
-from feed_assets.sources.connector import Reference, Wanted
+from feed_assets.sources.connector import Connector, Reference
 from feed_assets.sources.podcasts.address_book import remember
 from feed_assets.sources.podcasts.references import PLATFORM, apple_id, apple_link, feed_address, kind_of_file
 from feed_assets.sources.registry import Source
 
 
-class PodcastConnector:
+class PodcastConnector(Connector):
     platform = PLATFORM
     accepts = "a podcast's feed address or Apple Podcasts link"
 
@@ -46,19 +43,6 @@ class PodcastConnector:
         from feed_assets.sources.podcasts.audio import download_audio
 
         return download_audio(run, item.item_id, folder)
-
-    def forecast_tracks(self, settings: Settings, jobs: Sequence[Job]) -> Cost | None:
-        return None
-
-    def wanted(self, settings: Settings) -> Wanted:
-        return Wanted()
-
-    def backlog(self, workspace: Workspace) -> None:
-        return None
-
-    def link_template(self, url: str) -> str | None:
-        """An episode's link is its audio file, which takes the same fragment as a local one."""
-        return None
 
 
 def subscriptions(text: str, folder: Path) -> list[str]:
