@@ -4,7 +4,7 @@ from pathlib import Path
 
 from feed_assets.operations.erasure.mentions import Mentions
 from feed_assets.operations.erasure.target import Target
-from feed_assets.sources.files.conclusion import UNLISTED
+from feed_assets.sources.files.conclusion import unlisted_count
 from feed_assets.sources.files.tombstones import Mark
 from feed_assets.store import schema
 from feed_assets.store.declare import Table
@@ -90,22 +90,21 @@ def _delete_rows_that_name_it(db: Session, mentions: Mentions) -> None:
 
 
 def _recount_folders(db: Session, target: Target) -> None:
-    for snapshot in db.rows(
-        f"from latest_snapshots where {one_of('channel_id', target.kept_channel_ids)} and ends_with(reason, $unlisted)",
-        unlisted=UNLISTED,
-    ):
-        own = {"snapshot_id": snapshot["snapshot_id"], "channel_id": snapshot["channel_id"]}
+    """A snapshot whose origin is a source's folder, and no listing, only counts the videos in it."""
+    folders = "select ref from sources where kind = 'path' except select path from source_files"
+    channels = one_of("channel_id", target.kept_channel_ids)
+    for snapshot in db.rows(f"from latest_snapshots where {channels} and origin in ({folders})"):
         count = db.value(
             "select count(distinct video_id) from video_observations join videos using (video_id) "
             f"where videos.channel_id = $channel_id and {under('origin', snapshot['origin'])}",
             channel_id=snapshot["channel_id"],
         )
         db.execute(
-            "update catalogue_snapshots set video_count = $count, reason = $reason "
+            "update catalogue_snapshots set status = $status, video_count = $video_count, reason = $reason "
             "where snapshot_id = $snapshot_id and channel_id = $channel_id",
-            count=count,
-            reason=f"{count} {UNLISTED}",
-            **own,
+            snapshot_id=snapshot["snapshot_id"],
+            channel_id=snapshot["channel_id"],
+            **unlisted_count(count),
         )
 
 

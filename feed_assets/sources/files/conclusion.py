@@ -16,19 +16,23 @@ from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.progress import FAILURES
 from feed_assets.store.tables.registry import FORGOTTEN, SOURCE_CHANNELS, SOURCES
 
-UNLISTED = "videos found in files, and no listing shows that they are the whole channel"
+
+def unlisted_count(video_count: int) -> Row:
+    """Columns of the snapshot of a channel that no listing describes."""
+    reason = f"{video_count} videos found in files, and no listing shows that they are the whole channel"
+    return {"status": "partial", "video_count": video_count, "reason": reason}
 
 
 def conclude(state: ImportState) -> list[Row]:
     """Returns the `source_files` row of each file that is there now."""
-    scan = state.scan
+    scan, failed = state.scan, state.settle_failures()
     rows = [row for path in (*scan.stamps, *scan.passed_over, *scan.errors) if (row := state.known.get(path))["path"]]
     with state.run.store.transaction() as db:
         _drop_missing_files(db, state, rows)
         state.known.write(db)
         found = _link_channels(db, state)
         _snapshot_unlisted(db, state, found)
-        _record_failures(db, state, None if found or state.failed else _nothing_read(state, rows))
+        _record_failures(db, state, failed, None if found or failed else _nothing_read(state, rows))
         if state.freshly_read:
             _drop_moved_sources(db)
         if state.is_one_file and state.known.get(str(state.root))["reason_code"] == PassedOver.FORGOTTEN:
@@ -77,8 +81,8 @@ def _snapshot_unlisted(db: Session, state: ImportState, found: list[Row]) -> Non
     listed |= {row["channel_id"] for row in snapshots if row["origin"] != str(state.root)}
     rows = [
         state.snapshot(state.root, row["channel_id"])
-        | row
-        | {"snapshot_id": digest(state.root, row), "status": "partial", "reason": f"{row['video_count']} {UNLISTED}"}
+        | unlisted_count(row["video_count"])
+        | {"snapshot_id": digest(state.root, row)}
         for row in found
         if row["channel_id"] not in listed and (row["channel_id"], row["video_count"]) not in counted
     ]
@@ -95,15 +99,15 @@ def _nothing_read(state: ImportState, rows: list[Row]) -> str | None:
     return f"No transcript or video was found in {state.root}: {why}. These can be read: {KNOWN_KINDS}"
 
 
-def _record_failures(db: Session, state: ImportState, nothing_read: str | None) -> None:
-    wanted = state.failed | ({state.source_id: nothing_read} if nothing_read else {})
+def _record_failures(db: Session, state: ImportState, failed: dict[str, str], nothing_read: str | None) -> None:
+    wanted = failed | ({state.source_id: nothing_read} if nothing_read else {})
     mine = f"from failures where stage = '{STAGE}' and ({state.own('item_id')} or item_id = {literal(state.source_id)})"
     if {row["item_id"]: row["detail"] for row in db.rows(mine)} == wanted:
         return
     db.execute(f"delete {mine}")
     rows = [
         failure_row(state.run, STAGE, path, Fault(FaultKind.UNREADABLE_FILE, detail), _channel_near(db, state, path))
-        for path, detail in state.failed.items()
+        for path, detail in failed.items()
     ]
     if nothing_read:
         rows.append(failure_row(state.run, STAGE, state.source_id, Fault(FaultKind.NOT_FOUND, nothing_read)))

@@ -17,6 +17,7 @@ from feed_assets.sources.files.tombstones import Tombstones
 from feed_assets.store.session import literal, one_of, under
 
 STAGE = "catalogue_snapshots"
+_NAMED_AS_FORGOTTEN = "It is named after something that `feed forget` erased. Delete it, or rename it to see the cause"
 
 
 class ImportState:
@@ -29,9 +30,9 @@ class ImportState:
             self.known = KnownFiles(db, root, self._own_rows())
             self.tombstones = Tombstones(db)
         self.batch = Batch(run, self.known)
-        self.failed: dict[str, str] = {}
         self.freshly_read: set[str] = set()
         self.row_kinds: Counter[str] = Counter()
+        self._unreadable: dict[str, str] = {}
         self._first_received: dict[str, datetime] | None = None
 
     def own(self, column: str) -> str:
@@ -89,13 +90,23 @@ class ImportState:
         self.known.put(path, self.scan.stamps.get(path), columns, keeps_name=not is_hidden)
 
     def note_failed(self, path: str, detail: str) -> None:
-        is_forgotten = self.tombstones.covers_place(Path(path)) or self.tombstones.covers_id_in_name(Path(path))
-        if is_forgotten and not self.known.get(path)["video_id"]:
-            self.note_passed_over(path, PassedOver.FORGOTTEN)
-            return
-        self.failed[path] = detail
-        if path != str(self.root) or self.is_one_file:
-            self.known.put_failure(path, detail)
+        self._unreadable[path] = detail
+
+    def settle_failures(self) -> dict[str, str]:
+        """The cause of each, by its stored path. Only now is it known where forgotten videos have moved to."""
+        failures = {}
+        for path, detail in self._unreadable.items():
+            is_new = not self.known.get(path)["video_id"]
+            if is_new and (self.tombstones.covers_place(Path(path)) or self.tombstones.covers_id_in_name(Path(path))):
+                self.note_passed_over(path, PassedOver.FORGOTTEN)
+            elif path == str(self.root) and not self.is_one_file:
+                failures[path] = detail
+            elif is_new and not self.is_one_file and self._is_hidden(path):
+                nameless = f"A file in {self.root} can't be read. {_NAMED_AS_FORGOTTEN}"
+                failures[self.known.put_failure(path, nameless, keeps_name=False)] = nameless
+            else:
+                failures[self.known.put_failure(path, detail)] = detail
+        return failures
 
     def _is_hidden(self, path: str) -> bool:
         if stored_path := self.known.get(path)["path"]:

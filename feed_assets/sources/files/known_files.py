@@ -65,10 +65,11 @@ class KnownFiles:
         self._has_nameless |= not keeps_name
         self._changed.add(stored_path)
 
-    def put_failure(self, path: str, detail: str) -> None:
-        """It has no stamp, so it is tried on every run. It still marks its video's place."""
+    def put_failure(self, path: str, detail: str, keeps_name: bool = True) -> str:
+        """Returns its stored path. It has no stamp, so it is tried on every run. It still marks its video's place."""
         kept = {column: self.get(path)[column] for column in ("video_id", "channel_id", "words_hash", "row_count")}
-        self.put(path, None, kept | {"outcome": FileOutcome.FAILED.value, "reason": detail})
+        self.put(path, None, kept | {"outcome": FileOutcome.FAILED.value, "reason": detail}, keeps_name)
+        return str(self.get(path)["path"])
 
     def remove(self, stored_path: str) -> None:
         """The row may be another source's."""

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from feed_assets_tests.samples import BAKING, vtt
-from feed_assets_tests.sources.files.folder_source import speech
+from feed_assets_tests.sources.files.folder_source import speech, traces
 
 
 def listing(**titles):
@@ -130,6 +130,20 @@ def test_what_is_forgotten_stays_so_wherever_it_goes(source):
     source.say("c/Season 1/pilot.vtt", "secrets, edited")
     assert sorted(source.run().subjects().values()) == ["a namesake", "weather"]
     assert list(source.passed_over().values()) == ["forgotten"] * 2
+
+
+@pytest.mark.parametrize("moves_alone", [False, True])
+def test_a_broken_file_of_a_forgotten_video_is_not_named_after_a_move(source, moves_alone):
+    source.say("a/Quince jelly.en.vtt", "secrets")
+    source.say("a/Weather.vtt", "weather")
+    source.write("a/Quince jelly.fr.vtt", "broken")
+    source.run().forget(source.id_of("secrets"))
+
+    source.move(*(("a/Quince jelly.fr.vtt", "b/Quince jelly.fr.vtt") if moves_alone else ("a", "b")))
+
+    # Alone, it may as well be another video's file, which must not be passed over in silence.
+    assert len(source.run().run().rows("from failures")) == moves_alone
+    assert traces(source.workspace.root, "Quince") == []
 
 
 def test_a_listing_brings_back_neither_forgotten_captions_nor_their_title(source):
