@@ -14,7 +14,6 @@ def ending(suffix):
 
 @pytest.fixture
 def show(host, embeddings, matrix):
-    matrix.history_tables.add("video_links")  # A link is stored from the side of whichever video came later.
     return host.add("Crumb", BREAD_TITLES[:3], page_size=2)
 
 

@@ -23,6 +23,5 @@ def test_downloading_from_youtube(matrix, feed, tmp_path, embeddings, transcript
     serve_audio(youtube, {video.id: (tmp_path / "sound.webm").read_bytes()})
     feed.configure(transcripts={"providers": ["yt-dlp", "speech"]})
     matrix.billing.append(transcription)
-    matrix.history_tables.add("video_links")  # A link is stored from the side of whichever video came later.
 
     matrix.check(case, youtube, "run", "@crumb", "--expect", "home bread baking")

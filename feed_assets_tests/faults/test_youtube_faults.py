@@ -21,8 +21,6 @@ def is_next_page(request):
 @pytest.fixture
 def channel(youtube, embeddings, matrix, monkeypatch):
     """Two pages, with a Short and a video that has no captions."""
-    # A pair is stored under whichever video came later, and `related_videos` shows it both ways.
-    matrix.history_tables.add("video_links")
     monkeypatch.setattr(stand_in, "PAGE_SIZE", 2)
     channel = youtube.add("Crumb", BREAD_TITLES[:4])
     channel.videos[2].captions, channel.videos[3].tab = {}, "shorts"

@@ -46,7 +46,7 @@ ENTITIES = Table(
 
 VIDEO_LINKS = Table(
     "video_links",
-    "One row per video and neighbour found when it arrived. `related_videos` reads these both ways.",
+    "One row per video and each of its closest others, up to eight. `related_videos` ranks them.",
     ("video_id", "related_video_id"),
     (
         VIDEO_ID,
