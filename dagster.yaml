@@ -12,6 +12,8 @@ event_log_storage:
   module: feed_assets.defs.event_log
 nux:
   enabled: false
+python_logs:
+  python_log_level: INFO
 run_queue:
   dequeue_interval_seconds: 1
 run_storage:

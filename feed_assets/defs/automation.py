@@ -1,15 +1,19 @@
 """The sensor and the schedules."""
 
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from itertools import groupby
 
 import dagster as dg
 
+from feed_assets.core.errors import FeedError
 from feed_assets.core.values import digest
 from feed_assets.defs.actions import list_again
+from feed_assets.defs.checks import correct_checks
+from feed_assets.defs.colours import correct_colours
 from feed_assets.defs.dead_runs import fail_abandoned_runs
 from feed_assets.defs.jobs import update_channel, weekly_claims
-from feed_assets.defs.partitions import run_tags, sync_partitions
+from feed_assets.defs.partitions import is_idle, run_tags, sync_partitions
 from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import live_run_ids, publish_changes
 from feed_assets.engine.workspace import Workspace
@@ -20,7 +24,7 @@ from feed_assets.stages.claims.podcasts import podcasts_by_channel
 
 @dg.sensor(jobs=[update_channel, list_again], minimum_interval_seconds=5, default_status=dg.DefaultSensorStatus.RUNNING)
 def new_channels(context: dg.SensorEvaluationContext, warehouse: WarehouseResource) -> Iterator[dg.RunRequest]:
-    """Updates each channel that was added, overridden or retried, and clears up after runs that died."""
+    """Updates each channel that was added, overridden or retried. Clears up dead runs and outdated colours."""
     workspace = warehouse.workspace()
     if not workspace.store.path.exists():
         return
@@ -28,6 +32,7 @@ def new_channels(context: dg.SensorEvaluationContext, warehouse: WarehouseResour
     sync_partitions(context.instance, workspace)
     if not live_run_ids(workspace.store):
         publish_changes(workspace.store)
+        _follow_statuses(context, workspace)
     for occasion, channel_ids in waiting_channels(workspace.store).items():
         yield from _requests(context.instance, workspace, channel_ids, occasion, update_channel.name)
     with workspace.store.transaction() as db:
@@ -52,6 +57,17 @@ def claims_on_monday(context: dg.ScheduleEvaluationContext, warehouse: Warehouse
     with workspace.store.transaction() as db:
         channel_ids = set(podcasts_by_channel(db, workspace.settings))
     yield from _requests(context.instance, workspace, channel_ids)
+
+
+def _follow_statuses(context: dg.SensorEvaluationContext, workspace: Workspace) -> None:
+    """A command that has no work to do changes statuses without loading Dagster."""
+    with workspace.store.transaction() as db:
+        statuses = digest(db.rows("select count(*), max(updated_at)::text from completeness"))
+    if statuses != context.cursor and is_idle(context.instance):
+        with suppress(FeedError):  # A bad setting is for the next run to report.
+            correct_colours(context.instance, workspace)
+            correct_checks(context.instance, workspace.store)
+            context.update_cursor(statuses)
 
 
 def _requests(

@@ -1,4 +1,4 @@
-"""Asset checks. In a run they speak of its channels, and executed alone they speak of all."""
+"""Asset checks. A run's results are for its own channels, and the badge on an asset is for all."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,8 +9,9 @@ import dagster as dg
 from feed_assets.engine.run import Run
 from feed_assets.operations import checks
 from feed_assets.reading.advice import JOBS
-from feed_assets.reading.health import channel_health
+from feed_assets.reading.health import channel_health, channels_in_trouble
 from feed_assets.stages.graph import stages
+from feed_assets.store.database import Store
 
 _SOUNDNESS = {
     ("transcripts", "unique_keys"): checks.unique_keys,
@@ -18,18 +19,22 @@ _SOUNDNESS = {
     ("lancedb_index", "few_fragments"): checks.few_fragments,
     ("lancedb_index", "agrees_with_duckdb"): checks.index_agrees,
 }
-_COMPLETENESS = "No work failed, was blocked or was cut short. A run checks its own channels; execute it to check all."
+_COMPLETENESS = "No work failed, was blocked or was cut short, in any channel."
 
 
 def check_specs() -> list[dg.AssetCheckSpec]:
-    partitioned = [stage.name for stage in stages().values() if stage.is_partitioned]
     return [
-        *(dg.AssetCheckSpec("completeness", asset=name, description=_COMPLETENESS) for name in partitioned),
+        *(dg.AssetCheckSpec(key.name, asset=key.asset_key, description=_COMPLETENESS) for key in _completeness_keys()),
         *(
             dg.AssetCheckSpec(name, asset=asset, description=check.__doc__)
             for (asset, name), check in _SOUNDNESS.items()
         ),
     ]
+
+
+def _completeness_keys() -> list[dg.AssetCheckKey]:
+    partitioned = [name for name, stage in stages().items() if stage.is_partitioned]
+    return [dg.AssetCheckKey(dg.AssetKey(name), "completeness") for name in partitioned]
 
 
 def check_results(
@@ -42,7 +47,12 @@ def check_results(
     for key in sorted(context.selected_asset_check_keys, key=str):
         asset = key.asset_key.to_user_string()
         check = _SOUNDNESS.get((asset, key.name))
-        finding = check(replace(run, channel_ids=channel_ids)) if check else checks.stage_is_complete(channels, asset)
+        finding: checks.Finding | None
+        if check:
+            # One that has failed looks at every channel, until it passes.
+            finding = check(replace(run, channel_ids=None if _failed_last(context.instance, key) else channel_ids))
+        else:
+            finding = checks.stage_is_complete(channels, asset)
         if finding:
             yield dg.AssetCheckResult(
                 asset_key=asset,
@@ -53,6 +63,37 @@ def check_results(
             )
         elif not context.selected_asset_keys:
             context.log.info("%s is switched off or has nothing to read, so there is nothing to check", asset)
+
+
+def correct_checks(instance: dg.DagsterInstance, store: Store) -> None:
+    """An asset's badge shows its latest result. Where that hides a channel in trouble, or is outdated, add another.
+
+    It belongs to no run, so that a healthy channel's run shows no other channel's warnings.
+    """
+    with store.transaction() as db:
+        troubled = channels_in_trouble(db, JOBS)
+    keys = _completeness_keys()
+    latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
+    for key in keys:
+        asset = key.asset_key.to_user_string()
+        shown = latest[key].evaluation if key in latest else None
+        shown_failure = shown.description if isinstance(shown, dg.AssetCheckEvaluation) and not shown.passed else None
+        finding = checks.stage_is_complete([channel for channel in troubled if channel.of(asset).problem], asset)
+        failure = _verbatim(finding.detail) if finding else None
+        if failure != shown_failure:
+            evaluation = dg.AssetCheckEvaluation(
+                key.asset_key,
+                key.name,
+                passed=failure is None,
+                description=failure or "No channel is in trouble.",
+                severity=dg.AssetCheckSeverity.WARN,
+            )
+            instance.report_runless_asset_event(evaluation)
+
+
+def _failed_last(instance: dg.DagsterInstance, key: dg.AssetCheckKey) -> bool:
+    last = instance.event_log_storage.get_asset_check_summary_records([key])[key].last_completed_check_execution_record
+    return bool(last and isinstance(last.evaluation, dg.AssetCheckEvaluation) and not last.evaluation.passed)
 
 
 def _verbatim(text: str) -> str:

@@ -21,6 +21,8 @@ from dagster._core.storage.event_log.schema import (
 from dagster._core.storage.event_log.sql_event_log import SqlEventLogStorage
 from dagster._core.storage.event_log.sqlite.consolidated_sqlite_event_log import ConsolidatedSqliteEventLogStorage
 
+# Partition keys by asset. An asset that has no partitions is given `[None]`.
+PartitionsByAsset = Mapping[str, Collection[str | None]]
 UNFINISHED = [
     dg.DagsterRunStatus.QUEUED,
     dg.DagsterRunStatus.STARTING,
@@ -87,23 +89,38 @@ def _editing(instance: dg.DagsterInstance, assets: Collection[str] | None) -> It
         connection.execute(AssetKeyTable.update().where(is_changed).values(cached_status_data=None))
 
 
-def withdraw_plans(instance: dg.DagsterInstance, run_id: str, partitions: Mapping[str, Collection[str | None]]) -> None:
-    """Take back the intention to materialize these partitions, by asset.
+def withdraw_plans(instance: dg.DagsterInstance, run_id: str | None, partitions: PartitionsByAsset) -> None:
+    """Take back this run's plan to materialize these partitions, and the plans of finished runs.
 
     When a run fails, Dagster paints red all that it planned and didn't materialize, even a stage that is switched off.
-    Finished runs' plans go too, or the last of those would decide the colour.
     """
     others = set(instance.get_run_ids(dg.RunsFilter(statuses=UNFINISHED))) - {run_id}
-    events = SqlEventLogStorageTable.c
     with _editing(instance, partitions) as connection:
         for asset, keys in partitions.items():
-            is_plan = sqlalchemy.and_(
-                events.dagster_event_type == dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED.value,
-                events.asset_key == dg.AssetKey(asset).to_string(),
-                events.run_id.not_in(others),
-                events.partition.is_(None) if None in keys else events.partition.in_(keys),
+            is_plan = _is_event(dg.DagsterEventType.ASSET_MATERIALIZATION_PLANNED, asset, keys)
+            connection.execute(
+                SqlEventLogStorageTable.delete().where(is_plan, SqlEventLogStorageTable.c.run_id.not_in(others))
             )
-            connection.execute(SqlEventLogStorageTable.delete().where(is_plan))
+
+
+def withdraw_materializations(instance: dg.DagsterInstance, partitions: PartitionsByAsset) -> None:
+    """So that these partitions are no longer green. The events leave the asset's page, but stay in their runs' logs."""
+    with _editing(instance, partitions) as connection:
+        for asset, keys in partitions.items():
+            is_materialization = _is_event(dg.DagsterEventType.ASSET_MATERIALIZATION, asset, keys)
+            withdrawal = SqlEventLogStorageTable.update().where(is_materialization).values(asset_key=None)
+            if connection.execute(withdrawal).rowcount:
+                is_asset = AssetKeyTable.c.asset_key == dg.AssetKey(asset).to_string()
+                connection.execute(AssetKeyTable.update().where(is_asset).values(last_materialization=None))
+
+
+def _is_event(kind: dg.DagsterEventType, asset: str, keys: Collection[str | None]) -> sqlalchemy.ColumnElement[bool]:
+    events = SqlEventLogStorageTable.c
+    return sqlalchemy.and_(
+        events.dagster_event_type == kind.value,
+        events.asset_key == dg.AssetKey(asset).to_string(),
+        events.partition.is_(None) if None in keys else events.partition.in_(keys),
+    )
 
 
 def plan_again(context: dg.AssetExecutionContext, asset: str, partition: str) -> None:

@@ -7,7 +7,8 @@ from uuid import uuid4
 
 import dagster as dg
 
-from feed_assets.defs.checks import check_results, check_specs
+from feed_assets.defs.checks import check_results, check_specs, correct_checks
+from feed_assets.defs.colours import correct_colours
 from feed_assets.defs.dead_runs import fail_abandoned_runs, fail_runs_of_last_server
 from feed_assets.defs.operating import logging_to
 from feed_assets.defs.partitions import PARTITIONS_NAME, delete_keys, is_idle, run_tags, sync_partitions
@@ -34,7 +35,7 @@ def open_instance(workspace: Workspace) -> Iterator[dg.DagsterInstance]:
 
 @contextmanager
 def open_for_ui(workspace: Workspace) -> Iterator[dg.DagsterInstance]:
-    """With nothing left over from the last time: no dead run, and no typed-in key that names no channel."""
+    """With nothing left over from the last time: no dead run, no typed-in key, and no outdated colour."""
     with ExitStack() as stack:
         with running(workspace):
             instance = stack.enter_context(open_instance(workspace))
@@ -42,6 +43,8 @@ def open_for_ui(workspace: Workspace) -> Iterator[dg.DagsterInstance]:
             keys = sync_partitions(instance, workspace).values()
             if is_idle(instance):
                 delete_keys(instance, set(instance.get_dynamic_partitions(PARTITIONS_NAME)).difference(keys))
+            correct_colours(instance, workspace)
+            correct_checks(instance, workspace.store)
         yield instance
 
 

@@ -11,7 +11,14 @@ from typing import Any
 
 import dagster as dg
 
-from feed_assets.defs.event_log import plan_again, withdraw_plans, withdraw_unevaluated_checks
+from feed_assets.defs.checks import correct_checks
+from feed_assets.defs.event_log import (
+    PartitionsByAsset,
+    plan_again,
+    withdraw_materializations,
+    withdraw_plans,
+    withdraw_unevaluated_checks,
+)
 from feed_assets.defs.metadata import Metadata, channel_facts, stage_facts
 from feed_assets.defs.specs import OBSERVATIONS, SOURCES
 from feed_assets.engine.difference import Difference
@@ -72,6 +79,7 @@ class Results:
     def conclude(self) -> None:
         """Fail the run if anything in it is in trouble."""
         withdraw_unevaluated_checks(self.context.instance, self.context.run.run_id)
+        correct_checks(self.context.instance, self.run.store)
         if self.problems:
             hidden = len(self.problems) - _PROBLEMS_SHOWN
             more = [f"And {hidden} more, in this run's log."] if hidden > 0 else []
@@ -100,11 +108,16 @@ class Results:
                         skipped[stage.name].append(key)
             yield from self._materializations(stage, green)
             self._log_skips(stage, channels)
-        withdraw_plans(self.context.instance, self.context.run.run_id, skipped)
+        self._leave_unmaterialized(skipped)
         for channel in channels:
             for problem in channel.problems(facts):
                 self.context.log.warning(describe(channel, problem))
                 self.problems.append(f"{channel.label}, {problem}")
+
+    def _leave_unmaterialized(self, partitions: PartitionsByAsset) -> None:
+        """Neither red if this run fails, nor green from an earlier one."""
+        withdraw_plans(self.context.instance, self.context.run.run_id, partitions)
+        withdraw_materializations(self.context.instance, partitions)
 
     def _materializations(self, stage: Stage, green: dict[str, Metadata]) -> Iterator[Any]:
         """An output stands for every partition of the run, so anything less is logged one at a time."""
@@ -157,7 +170,7 @@ class Results:
                 reason = f"no {stage.unit} to work on" if counts[stage].channel_ids else stage.off_reason
                 self.context.log.info("%s is not materialized: %s", stage.name, reason)
                 yield dg.AssetObservation(stage.name, metadata={"reason": reason})
-                withdraw_plans(self.context.instance, self.context.run.run_id, {stage.name: [None]})
+                self._leave_unmaterialized({stage.name: [None]})
 
 
 def planned_keys(context: dg.AssetExecutionContext) -> list[str]:

@@ -24,6 +24,8 @@ def instance_settings(home: str) -> Row:
     return {
         "telemetry": {"enabled": False},
         "nux": {"enabled": False},
+        # Or each run prints every one of its events in the terminal.
+        "python_logs": {"python_log_level": "INFO"},
         "concurrency": {"runs": {"max_concurrent_runs": 3}},
         "run_queue": {"dequeue_interval_seconds": 1},
         "run_storage": stored("dagster._core.storage.runs", "SqliteRunStorage", "history"),

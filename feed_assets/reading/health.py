@@ -86,6 +86,19 @@ def channel_health(db: Session, channel_ids: Collection[str], controls: Controls
     ]
 
 
+def channels_in_trouble(db: Session, controls: Controls) -> list[ChannelHealth]:
+    suspects = db.column(
+        f"""
+        select channel_id from channels
+        where channel_id in (select channel_id from completeness where {one_of("reason_code", TROUBLE)})
+            or channel_id in (select channel_id from failures where starts_with(item_id, $halt))
+        order by name, channel_id
+        """,
+        halt=HALT_PREFIX,
+    )
+    return [channel for channel in channel_health(db, suspects, controls) if channel.problems()] if suspects else []
+
+
 def problems_across_channels(db: Session, controls: Controls) -> list[Problem]:
     """Those of the stages that aren't partitioned, which have no row in `completeness`."""
     names = [name for name, stage in stages().items() if not stage.is_partitioned]

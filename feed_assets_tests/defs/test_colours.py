@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from feed_assets.definitions import defs
+from feed_assets.defs.launch import open_for_ui
 from feed_assets_tests.defs.scenes import checks_of, error_of, four_channels, options
 from feed_assets_tests.samples import BREAD_TITLES
 
@@ -48,6 +49,8 @@ def test_one_run_gives_each_of_four_channels_its_own_result(feed, youtube, histo
     indexed = feed.value("select sum(row_count) from indexed_videos")
     assert f" {indexed} rows" in checks_of(alone)["lancedb_index", "agrees_with_duckdb"].description
     assert history.colour("caption_tracks", scene.failing.id) == "red"
+    assert not _badge(history, "caption_tracks").passed
+    assert all(channel.name in _badge(history, "caption_tracks").description for channel in scene[1:])
 
     checks_only = defs.resolve_job_def("update_channel").get_subset(
         asset_selection=set(), asset_check_selection={_check("caption_tracks")}
@@ -64,6 +67,48 @@ def test_one_run_gives_each_of_four_channels_its_own_result(feed, youtube, histo
 
 def _check(asset):
     return dg.AssetCheckKey(dg.AssetKey(asset), "completeness")
+
+
+def _badge(history, asset):
+    return history.instance.get_latest_asset_check_evaluation_record(_check(asset)).evaluation
+
+
+@pytest.mark.parametrize("noticed_by", ["a run in the UI", "the sensor", "the UI's start"])
+def test_a_green_stage_that_is_switched_off_is_no_longer_materialized(feed, archive, history, noticed_by):
+    feed.configure(lens={"voices": [{"name": "baker", "description": "bakes bread"}]}, vault={"path": "vault"})
+    feed("run", archive)
+    assert [history.colour("relevance", channel_id) for channel_id in history.keys] == ["green", "green"]
+    assert history.instance.get_latest_materialization_event(dg.AssetKey("vault"))
+
+    feed.configure(lens={"voices": None}, vault={"path": None})
+    feed("run")
+    if noticed_by == "a run in the UI":
+        assert history.update().success
+    elif noticed_by == "the sensor":
+        history.sense()
+    else:
+        with open_for_ui(history.workspace):
+            pass
+
+    for channel_id in history.keys:
+        assert [history.colour(asset, channel_id) for asset in ("relevance", "lancedb_index")] == ["grey", "green"]
+        assert "lens" in history.shown("relevance", channel_id)["reason"]
+    assert history.instance.get_latest_materialization_event(dg.AssetKey("vault")) is None
+    assert history.instance.get_latest_materialization_event(dg.AssetKey("related_videos"))
+
+
+def test_what_an_earlier_version_left_green_in_a_refused_channel_is_not_green(feed, youtube, history):
+    channel = youtube.add("Crumb", BREAD_TITLES[:1])
+    feed("run", "@crumb")
+    youtube.is_blocking = True
+    feed("run", status=1)
+    for asset in ("lancedb_index", "assertions"):
+        history.instance.report_runless_asset_event(dg.AssetMaterialization(asset, partition=history.keys[channel.id]))
+
+    history.sense()
+
+    assert [history.colour(asset, channel.id) for asset in ("transcripts", "assertions")] == ["red", "grey"]
+    assert history.colour("lancedb_index", channel.id) != "green"
 
 
 def test_a_refused_listing_turns_a_green_channel_red_from_the_cli_too(feed, youtube, history):
@@ -108,8 +153,12 @@ def test_a_folder_that_is_gone_turns_its_channels_red_until_it_is_removed(feed, 
 
     assert [history.colour("lancedb_index", channel_id) for channel_id in history.keys] == ["red", "red"]
     assert [channel["health"] for channel in feed("status", "--json").json["channels"]] == ["trouble", "trouble"]
+    assert f"ref: {archive}; state: failing: " in history.log(history.launch("list_sources"))
     assert history.launch("remove_source", ref=str(archive)).success
     assert [channel["health"] for channel in feed("status", "--json").json["channels"]] == ["ok", "ok"]
+    history.sense()
+    assert _badge(history, "lancedb_index").passed
+    assert [history.colour("lancedb_index", channel_id) for channel_id in history.keys] == ["green", "green"]
 
 
 def test_a_title_is_text_in_a_checks_markdown(feed, youtube, history):

@@ -103,6 +103,7 @@ def test_an_operators_day(feed, youtube, embeddings, without_dagster, without_wa
             photograph(page, "runs")
             server.terminate()
             assert server.wait(120) == 0
+    assert "DEBUG" not in Path("ui.log").read_text()
 
 
 def backfills_four_channels_in_one_run(page, history, scene):
