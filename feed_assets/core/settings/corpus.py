@@ -11,6 +11,7 @@ class Corpus(Section):
     strip_emails: bool = Field(True, description="Take e-mail addresses out of documents")
     strip_links: bool = Field(True, description="Take links out of documents")
     strip_phones: bool = Field(True, description="Take phone numbers out of documents")
+    strip_addresses: bool = Field(True, description="Take postal addresses out of documents")
     max_tokens: int = Field(512, ge=8, description="Longer documents are held for review")
     chunk_oversized: bool = Field(False, description="Cut longer documents into chunks instead")
     near_duplicate: float = Field(

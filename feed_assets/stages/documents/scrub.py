@@ -3,6 +3,7 @@
 import re
 
 from feed_assets.core.settings.corpus import Corpus
+from feed_assets.stages.documents.addresses import without_postal_addresses
 from feed_assets.stages.documents.phones import without_phone_numbers
 
 _EMAIL = re.compile(r"(?:mailto:)?(?<![\w.+%-])[\w.+%-]++@[\w-]++(?:\.[\w-]++)+")
@@ -20,4 +21,6 @@ def scrub(text: str | None, settings: Corpus) -> str:
         text = _EMAIL.sub(" ", text)
     if settings.strip_phones:
         text = without_phone_numbers(text)
+    if settings.strip_addresses:
+        text = without_postal_addresses(text)
     return " ".join(text.split())

@@ -20,11 +20,11 @@ class _Scrubbing(Stage):
 
     def relevant_settings(self, workspace: Workspace) -> object:
         corpus = workspace.settings.corpus
-        return corpus.strip_emails, corpus.strip_links, corpus.strip_phones
+        return corpus.strip_emails, corpus.strip_links, corpus.strip_phones, corpus.strip_addresses
 
 
 class VideoDocuments(_Scrubbing):
-    """Each video's title and description, from one observation, without links, e-mail addresses or phone numbers."""
+    """Each video's title and description, from one observation, without links or contact details."""
 
     name = "video_documents"
     tables = (VIDEO_DOCUMENTS,)

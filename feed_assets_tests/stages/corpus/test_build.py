@@ -61,3 +61,33 @@ def test_phone_numbers_are_scrubbed(written):
 )
 def test_other_figures_stay(text):
     assert scrub(text, Corpus()) == text
+
+
+@pytest.mark.parametrize(
+    "written",
+    [
+        "Send me things!\n<PO Box 1234\nSalt Lake City, UT 84101>\nThanks",
+        "Fan mail: <P.O. Box 77> or <Postfach 100, 10115 Berlin>",
+        "The mill is at <410 N. Quarry Hill Rd, Suite 12, Millbrook, New York 12545-1234> and opens at 9",
+        "<88 W 14th Street #4B\nNEW YORK NY 10011> or <Flat 2, 7 Baker's Lane, Bath, BA1 5LT>",
+        "<12 King St W, Toronto, ON M5H 1A1> and <5/20 Harbour Road, Manly NSW 2095>",
+        "Impressum: <Mühlenstraße 12a, 10243 Berlin> und <8 rue du Four, 75006 Paris> e <Via Roma 3, 00184 Roma>",
+        "Our address: <14 Mill Lane> or write to us at <3 Oak Ave.> in <Millbrook, NY 12545>",
+    ],
+)
+def test_postal_addresses_are_scrubbed(written):
+    text = re.sub("[<>]", "", written)
+    assert scrub(text, Corpus()) == " ".join(re.sub("(?s)<.*?>", " ", written).split())
+    assert scrub(text, Corpus(strip_addresses=False)) == " ".join(text.split())
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "21 Jump Street (2012), inside 10 Downing Street, 5 Great Ways To Drive In 2024",
+        "Top 10 Wall Street Movies 2019 Edition, 12:30 Abbey Road 1969 Remaster",
+        "Xbox 360 unboxing, Intel Core 14900 Review, ISO 27001, order ID 12345",
+    ],
+)
+def test_titles_with_a_street_in_them_stay(text):
+    assert scrub(text, Corpus()) == text
