@@ -29,9 +29,7 @@ def claims(
     reprocess: Annotated[bool, typer.Option("--reprocess", help="Have a new model read old episodes.")] = False,
     retry: Annotated[bool, typer.Option("--retry", help="Try failed episodes and claims now.")] = False,
     backlog: Annotated[bool, typer.Option("--backlog", help="Take claims.backlog_batch_size episodes.")] = False,
-    dry_run: Annotated[
-        bool, typer.Option("--dry-run", help="Write no pages. Models are still called and paid.")
-    ] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Buy nothing, write no pages, and give the cost.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Extract checked claims from new episodes.
@@ -56,7 +54,7 @@ def claims(
         "max_episodes_per_run": workspace.settings.claims.backlog_batch_size if backlog else None,
     }
     with updating(workspace, claims=options) as updater:
-        how = ClaimsOptions(reprocess, retry, confirm, writes_pages=not dry_run, lists_channels=not file)
+        how = ClaimsOptions(reprocess, retry, confirm, is_dry_run=dry_run, lists_channels=not file)
         report, failures = extract_claims(updater, how)
     if as_json:
         say_json(report)
@@ -76,6 +74,8 @@ def _say_claims(report: dict[str, Any]) -> None:
         say(f"Only code has checked {count} of the claims. `feed claims --confirm` asks the model, which may cost.")
     if report["suggested_pages"]:
         say(f"Suggested new pages: {', '.join(report['suggested_pages'][:20])}")
+    if report["expected_usd"]:
+        say(f"Nothing was bought. All the episodes that are left would cost about ${report['expected_usd']:.4f}.")
     if report["gated"]:
         say("The gate holds a podcast back. `feed status` says why.")
 

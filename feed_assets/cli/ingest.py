@@ -69,30 +69,25 @@ def preflight(
 ) -> None:
     """Check a channel and forecast its time and cost.
 
-    It lists the videos, and says whether they are what you expect: GO, NO_GO or REVIEW. No transcript is fetched until
-    you name the source in `feed run`.
+    It lists the videos, and says whether they are what you expect: GO, NO_GO or REVIEW. It costs nothing, and no
+    transcript is fetched until you name the source in `feed run`.
     """
     from feed_assets.cli.reports import conclude, say_total, say_verdict
     from feed_assets.cli.updating import updating
     from feed_assets.operations.preview import fetching_seconds, preflight
     from feed_assets.operations.sources import read_arguments
-    from feed_assets.services.ledger import run_spend
 
     workspace = workspace_of(context)
     given, scopes = read_arguments(sources, expect, given_filters(context))
     with updating(workspace) as updater:
         verdicts, failures = preflight(updater, given + [source for scope in scopes for source in scope.sources])
         fetching_s = fetching_seconds(updater.run, verdicts)
-        with updater.run.store.transaction() as db:
-            spent_usd = run_spend(db, updater.run)
     if as_json:
         say_json(verdicts)
     else:
         for verdict in verdicts:
             say_verdict(verdict)
         say_total(verdicts, fetching_s)
-    if spent_usd:
-        warn(f"Spent ${spent_usd:.4f} on the gate's second opinion. `models.stages.gate: false` turns that off.")
     conclude(failures)
 
 

@@ -9,6 +9,7 @@ from feed_assets.core.faults import FaultKind
 from feed_assets.core.progress import duration
 from feed_assets.core.values import Row
 from feed_assets.engine.stage import INHERITED, Status
+from feed_assets.operations.preview import cost_in_words
 
 _HEADLINE_STAGES = {"catalogue_snapshots": "catalogue", "transcripts": "captions", "lancedb_index": "index"}
 _CHANNELS_SHOWN = 30
@@ -56,9 +57,10 @@ def say_verdict(verdict: Row) -> None:
         say(f"  Time: about {duration(verdict['fetching_s'])} to fetch. What has arrived can be searched meanwhile")
     if verdict["most_audio_s"]:
         say(f"  {_audio_sentence(verdict)}")
-    say(f"  Cost: {_cost_of([verdict])}")
+    say(f"  Cost: {cost_in_words([verdict])}")
     for stage, cost in verdict["forecast"].items():
-        say(f"    {stage}: about ${cost['expected_usd']:.4f}, at most ${cost['ceiling_usd']:.4f}")
+        ceiling = "" if stage in verdict["without_ceiling"] else f", at most ${cost['ceiling_usd']:.4f}"
+        say(f"    {stage}: about ${cost['expected_usd']:.4f}{ceiling}")
     if verdict["short_listing"] and verdict["channel_id"]:
         say(f"  The listing is short: {verdict['short_listing']}")
     if verdict["verdict"] != "GO" and verdict["channel_id"]:
@@ -69,19 +71,11 @@ def say_total(verdicts: list[Row], fetching_s: float) -> None:
     cleared = [verdict for verdict in verdicts if verdict["verdict"] == "GO"]
     undecided = [verdict for verdict in verdicts if verdict["verdict"] == "REVIEW"]
     if len(verdicts) > 1:
-        say(f"Total for the {len(cleared)} of {len(verdicts)} with a GO: {_cost_of(cleared)}")
+        say(f"Total for the {len(cleared)} of {len(verdicts)} with a GO: {cost_in_words(cleared)}")
     if len(verdicts) > 1 and fetching_s:
         say(f"Time for those: about {duration(fetching_s)} to fetch")
     if len(verdicts) > 1 and undecided:
-        say(f"Total with the {len(undecided)} to review as well: {_cost_of(cleared + undecided)}")
-
-
-def _cost_of(verdicts: list[Row]) -> str:
-    expected, most = (sum(verdict[name] for verdict in verdicts) for name in ("expected_usd", "forecast_usd"))
-    sentence = f"about ${expected:.4f}, at most ${most:.4f}"
-    if any(verdict["short_listing"] for verdict in verdicts):
-        return f"{sentence}, for only the videos that could be listed; the whole may cost more"
-    return sentence
+        say(f"Total with the {len(undecided)} to review as well: {cost_in_words(cleared + undecided)}")
 
 
 def _audio_sentence(verdict: Row) -> str:

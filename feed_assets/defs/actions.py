@@ -14,7 +14,7 @@ from feed_assets.defs.typed_tokens import hide_token
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
-from feed_assets.operations.preview import preflight
+from feed_assets.operations.preview import cost_in_words, preflight
 from feed_assets.operations.release import release
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry
@@ -201,9 +201,9 @@ def _show_verdict(context: dg.OpExecutionContext, run: Run, channel_id: str) -> 
 
 def _in_words(verdict: Row) -> str:
     name = f"{verdict['name']} ({verdict['channel_id']})" if verdict["channel_id"] else verdict["name"]
-    cost = f"about ${verdict['expected_usd']:.4f}, at most ${verdict['forecast_usd']:.4f}"
+    cost = cost_in_words([verdict])
     if verdict["short_listing"]:
-        cost += f", for only the videos that could be listed: {verdict['short_listing']}"
+        cost += f". The listing is short: {verdict['short_listing']}"
     if verdict["most_audio_s"]:
         cost += f". Audio to transcribe: up to {duration(verdict['most_audio_s'])}"
     return f"{name} is {verdict['verdict']}: {'; '.join(verdict['reasons'])}. Cost: {cost}"

@@ -1,23 +1,26 @@
 """Extracting, promoting and submitting claims. Each returns its report and its failures."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row
+from feed_assets.engine.cost import Cost, total
 from feed_assets.engine.retry import redo
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.retry import retry, retry_deferred
 from feed_assets.operations.updater import Updater
+from feed_assets.services.ledger import without_spending
 from feed_assets.sources.connectors import identify
 from feed_assets.sources.registry import Source, deactivate, register, registered
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.stages.claims.podcasts import page_folders, podcasts_by_channel, required_model, unregistered_sources
 from feed_assets.stages.claims.promotion import candidates
 from feed_assets.stages.claims.submission import retry_unsent
-from feed_assets.stages.graph import routine
+from feed_assets.stages.gate.forecast import forecast, forecast_columns
+from feed_assets.stages.graph import routine, stages
 from feed_assets.store.session import Session, one_of
 
 
@@ -32,7 +35,8 @@ class ClaimsOptions:
     retry: bool = False
     # Have a model rule on the claims that version 1 stored.
     confirm: bool = False
-    writes_pages: bool = True
+    # Do only what is free, and write no pages.
+    is_dry_run: bool = False
     lists_channels: bool = True
 
 
@@ -79,7 +83,10 @@ def extract_claims(updater: Updater, options: ClaimsOptions) -> tuple[Row, list[
     settings, store = updater.run.settings, updater.run.store
     video_ids = settings.claims.videos
     names = routine() | {"assertions", "verifications", "claim_topics", "ledger_pages", "transcript_pages"}
-    if not options.writes_pages:
+    if options.is_dry_run:
+        if (options.reprocess or options.confirm) and not required_model(settings, "claims").is_free:
+            raise FeedError("--reprocess and --confirm mark episodes to be bought, so they can't go with --dry-run")
+        updater = replace(updater, run=without_spending(updater.run))
         names -= {"ledger_pages", "transcript_pages", "vault"}
     with store.transaction() as db:
         known = list(podcasts_by_channel(db, settings))
@@ -91,6 +98,10 @@ def extract_claims(updater: Updater, options: ClaimsOptions) -> tuple[Row, list[
         _make_due(db, settings, known, options)
         if options.reprocess or options.retry:
             retry(db, names, known)
+    costs: dict[str, Cost] = {}
+    if options.is_dry_run:
+        costs = _costs_left(updater, sources)
+        names -= costs.keys()
     updater.update(sources, names)
     if not options.lists_channels:
         updater.update_channels(known, names)
@@ -99,7 +110,20 @@ def extract_claims(updater: Updater, options: ClaimsOptions) -> tuple[Row, list[
         report = _claims_report(db, list(podcasts_by_channel(db, settings)), video_ids)
     if unknown := set(video_ids) - {episode["video_id"] for episode in report["episodes"]}:
         raise FeedError(f"No podcast that opted in has a transcript of {', '.join(sorted(unknown))}")
-    return report, updater.failures(sources, names)
+    return report | forecast_columns(costs), updater.failures(sources, names)
+
+
+def _costs_left(updater: Updater, sources: Sequence[Source]) -> dict[str, Cost]:
+    """By paid stage, for all the podcasts, which are listed first."""
+    run = updater.run
+    updater.update(sources, {"catalogue_snapshots"})
+    with run.store.transaction() as db:
+        channel_ids = podcasts_by_channel(db, run.settings)
+    costs: dict[str, Cost] = {}
+    for channel_id in channel_ids:
+        for stage, cost in forecast(run.workspace, stages().values(), channel_id).items():
+            costs[stage] = total([costs.get(stage, Cost()), cost])
+    return costs
 
 
 def _make_due(db: Session, settings: Settings, channel_ids: list[str], options: ClaimsOptions) -> None:

@@ -1,4 +1,4 @@
-"""What the gate would say of some sources, and what they would cost. It changes nothing that a later run does."""
+"""What the gate would say of some sources, and what they would cost. It buys nothing, and changes no later run."""
 
 import json
 from collections import Counter
@@ -7,14 +7,17 @@ from dataclasses import replace
 
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.values import Row
+from feed_assets.engine.cost import Cost
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.updater import Updater
+from feed_assets.services.ledger import without_spending
 from feed_assets.sources.connectors import seconds_for, visits_left
 from feed_assets.sources.registry import Source, as_if_run, channels_of, drop_missing, register, registered
-from feed_assets.stages.gate.decision import decide, verdict_columns
-from feed_assets.stages.gate.forecast import forecast, forecast_columns
+from feed_assets.stages.gate.decision import AWAITS_OPINION, decide, verdict_columns
+from feed_assets.stages.gate.forecast import forecast, forecast_columns, stages_without_ceiling
+from feed_assets.stages.gate.identity import second_opinion_cost
 from feed_assets.stages.graph import stages
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.speech.outlook import outlook
@@ -25,7 +28,8 @@ _STAGES = {"catalogue_snapshots", PREFLIGHT.stage}
 
 def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], list[Row]]:
     """List and gate the sources without making them active. Returns the verdicts and the failures."""
-    run = updater.run
+    run = without_spending(updater.run)
+    updater = replace(updater, run=run)
     with run.store.transaction() as db:
         previewed = register(db, sources, is_active=False)
         active = {source.source_id: source for source in registered(db)}
@@ -36,7 +40,7 @@ def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], l
         failures = [f for f in updater.failures(previewed, _STAGES) if f["kind"] != FaultKind.NOT_FOUND]
         channel_ids = channels_of(db, previewed)
         unlisted = [_without_a_channel(run, db, source) for source in previewed if not channels_of(db, [source])]
-    verdicts = unlisted + [_verdict_on(run, previewed, channel_id) for channel_id in channel_ids]
+    verdicts = unlisted + [_with_opinion_cost(run, _verdict_on(run, previewed, c)) for c in channel_ids]
     with run.store.transaction() as db:
         drop_missing(db, previewed)
     return verdicts, failures
@@ -49,6 +53,16 @@ def fetching_seconds(run: Run, verdicts: Sequence[Row]) -> float:
         if verdict["verdict"] == "GO":
             visits.update(verdict["visits"])
     return seconds_for(run.workspace, visits)
+
+
+def cost_in_words(verdicts: Sequence[Row]) -> str:
+    expected, most = (sum(verdict[name] for verdict in verdicts) for name in ("expected_usd", "forecast_usd"))
+    sentence = f"about ${expected:.4f}, at most ${most:.4f}"
+    if any(verdict["without_ceiling"] for verdict in verdicts):
+        sentence = f"about ${expected:.4f}, with no ceiling but your caps, as some videos state no length"
+    if any(verdict["short_listing"] for verdict in verdicts):
+        return f"{sentence}, for only the videos that could be listed; the whole may cost more"
+    return sentence
 
 
 def _to_list(previewed: Source, active: Source | None) -> Source:
@@ -93,9 +107,18 @@ def _verdict_on(run: Run, previewed: Sequence[Source], channel_id: str) -> Row:
     return verdict | verdict_columns(decide(run, live[0], is_paid))
 
 
+def _with_opinion_cost(run: Run, verdict: Row) -> Row:
+    cost = second_opinion_cost(run.settings)
+    if not cost or AWAITS_OPINION not in verdict["evidence"]:
+        return verdict
+    later_costs = {stage: Cost(**sums) for stage, sums in verdict["forecast"].items()}
+    return verdict | forecast_columns({PREFLIGHT.stage: cost} | later_costs)
+
+
 def _outlook(run: Run, db: Session, channel_id: str) -> Row:
     """The money and the time."""
     costs = forecast(run.workspace, stages().values(), channel_id) if channel_id else {}
     visits = visits_left(run.workspace, [channel_id])
     fetching = {"visits": visits, "fetching_s": round(seconds_for(run.workspace, visits))}
-    return forecast_columns(costs) | fetching | outlook(db, run.settings, channel_id).columns()
+    money = forecast_columns(costs) | {"without_ceiling": stages_without_ceiling(db, channel_id, costs)}
+    return money | fetching | outlook(db, run.settings, channel_id).columns()

@@ -1,9 +1,11 @@
 """A person's verdict, in place of the gate's."""
 
 import getpass
+from dataclasses import replace
 
 from feed_assets.core.errors import FeedError
 from feed_assets.operations.updater import Updater
+from feed_assets.services.ledger import without_spending
 from feed_assets.sources.lookup import find_channel
 from feed_assets.stages.gate.forecast import forecast_once_run
 from feed_assets.stages.gate.stages import verdict_row
@@ -28,5 +30,5 @@ def override(updater: Updater, channel: str, verdict: str, reason: str, person: 
     reasons = [f"overridden by {person}: {reason.strip()}"]
     with run.store.transaction() as db:
         db.insert(PREFLIGHT_VERDICTS, [row | {"verdict": verdict, "reasons": reasons, "overridden_by": person}])
-    updater.update_channels([channel_id], {"preflight_verdicts"})
+    replace(updater, run=without_spending(run)).update_channels([channel_id], {"preflight_verdicts"})
     return channel_id

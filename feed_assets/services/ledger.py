@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple, TypeVar
 from uuid import uuid4
 
@@ -26,6 +26,12 @@ def month_spend(db: Session) -> float:
 
 def run_spend(db: Session, run: Run) -> float:
     return db.value(f"select {SPENT_USD} from spend where split_part(budget_id, '/', 1) = $id", id=run.cap_id)
+
+
+def without_spending(run: Run) -> Run:
+    """The same run for a preview. Its cap is 0, so it can use what was bought before, and buy nothing."""
+    workspace = replace(run.workspace, overrides=run.workspace.overrides | {"budget": {"run_usd": 0}})
+    return Run(workspace, run.run_id, run.budget_id, run.channel_ids)
 
 
 def _largest_overrun_usd(db: Session, provider: str) -> float:

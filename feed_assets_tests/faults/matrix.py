@@ -76,6 +76,7 @@ class Matrix:
         self._feed, self._test_name = feed, test_name
         # A test may add tables that record attempts, and stand-ins whose `bill` the ledger must cover.
         self.history_tables = set(HISTORY_TABLES)
+        self.varying_columns = set(_VARYING_COLUMNS)
         self.billing = []
         # More to assert once the fault has cleared, before the clean run makes requests of its own.
         self.after_recovery = lambda: None
@@ -149,7 +150,8 @@ class Matrix:
         with Workspace(self._feed.root).store.published() as db:
             for table in schema.tables():
                 if table.name not in self.history_tables:
-                    columns = ", ".join(f'"{column.name}"' for column in table.columns if _is_stable(column))
+                    stable = [c.name for c in table.columns if c.name not in self.varying_columns and not _is_stamp(c)]
+                    columns = ", ".join(f'"{name}"' for name in stable)
                     tables[table.name] = db.rows(f"select {columns} from {table.name} order by all")
         # Rounds differ in their ids and their number, so only how they ended is compared.
         of_rounds = [row for row in tables["work"] if row["stage"].startswith("round_")]
@@ -161,8 +163,8 @@ class Matrix:
         return json.loads(json.dumps(tables, default=str).replace(str(self._feed.folder), ""))
 
 
-def _is_stable(column):
-    return column.name not in _VARYING_COLUMNS and (column.type != "TIMESTAMPTZ" or column.name == "published_at")
+def _is_stamp(column):
+    return column.type == "TIMESTAMPTZ" and column.name != "published_at"
 
 
 def _assert_reported(result, cause):

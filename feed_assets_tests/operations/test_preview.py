@@ -90,12 +90,36 @@ def test_overriding_an_unknown_handle_points_to_the_id(feed, channel):
     assert "id that `feed status` shows" in feed("override", "@crust", "GO", "--reason", "seen", status=2).err
 
 
-def test_a_preview_says_what_a_second_opinion_cost(feed, channel, paid_model):
-    paid_model.replies["IdentityOpinion"] = lambda data: {"fit": "matches", "reason": "It is about bread."}
-    feed.configure(models={"usd_per_million_input": 100, "stages": {"gate": False}})
-    assert "Spent" not in feed("preflight", "@crumb", "--expect", BAKING).err
-    feed.configure(models={"stages": {}})
+def test_a_preview_prices_the_second_opinion_and_the_run_buys_it(feed, apify, channel, paid_model):
+    paid_model.replies["IdentityOpinion"] = lambda data: {"fit": "partly", "reason": "It is about cake."}
 
-    said = feed("preflight", "@crumb", "--expect", BAKING).err
+    (verdict,) = feed("preflight", "@crumb", "--expect", BAKING, "--json").json
 
-    assert f"Spent ${feed.value('select sum(charged_usd) from spend'):.4f} on the gate" in said
+    assert (verdict["verdict"], paid_model.questions(), feed.rows("from spend")) == ("GO", [], [])
+    assert "a run will first ask stand-in" in verdict["reasons"][0]
+    feed("run", "@crumb", status=1)
+    assert (feed.column("select verdict from current_verdicts"), apify.runs) == (["REVIEW"], {})
+    assert 0 < feed.value("select charged_usd from spend") < verdict["forecast"]["preflight_verdicts"]["ceiling_usd"]
+
+
+def test_a_preview_does_not_clear_a_channel_that_the_model_held(feed, youtube, channel, paid_model):
+    paid_model.replies["IdentityOpinion"] = lambda data: {"fit": "partly", "reason": "It is about cake."}
+    newest = channel.videos.pop(0)
+    feed("run", "@crumb", "--expect", BAKING, status=1)
+    channel.videos.insert(0, newest)
+
+    (verdict,) = feed("preflight", "@crumb", "--json").json
+
+    assert "stand-in last said partly" in verdict["reasons"][0]
+    assert (feed.column("select verdict from current_verdicts"), len(paid_model.questions())) == (["REVIEW"], 1)
+
+
+def test_no_ceiling_is_given_for_work_that_is_priced_by_an_unknown_length(feed, channel, paid_model):
+    channel.videos[0].duration_s = 0
+
+    lines = feed("preflight", "@crumb", "--expect", BAKING).out.splitlines()
+
+    costs = {line.split(":")[0].strip(): line for line in lines}
+    assert "no ceiling but your caps" in costs["Cost"]
+    assert "at most" in costs["caption_tracks"]
+    assert "at most" not in costs["Cost"] + costs["entities"]

@@ -3,16 +3,22 @@
 from collections.abc import Collection, Iterator, Sequence
 
 from feed_assets.core.concurrency import in_threads
+from feed_assets.core.faults import NOTICES, FaultKind
+from feed_assets.core.values import now
 from feed_assets.engine.cost import Cost, Job
+from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome, by_channel, ids
+from feed_assets.engine.stage import Item, Outcome, State, by_channel, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.stages.adverts.spans import ADVERTS_HASH
+from feed_assets.stages.catalogue.stages import VideoDetails
 from feed_assets.stages.claims.podcasts import ClaimsStage, opted_in, required_model
 from feed_assets.stages.relevance.stages import once_scored
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.store.session import Session, one_of
 from feed_assets.store.tables.claims import CLAIM_EVIDENCE, REJECTED_CLAIMS
+
+_AWAITS_DATE = "an episode waits for its date, as video_details failed; to go without, set youtube.enrich: false"
 
 
 class Assertions(ClaimsStage):
@@ -44,18 +50,10 @@ class Assertions(ClaimsStage):
 
     def within_run_limit(self, run: Run, items: Sequence[Item]) -> Sequence[Item]:
         """Checking stored replies again is free, so it doesn't count."""
-        from feed_assets.stages.evidence.reading import answers_brief, stored_readings
-
-        with run.store.transaction() as db:
-            readings = stored_readings(db, "claims", ids(items))
-        read, unread = [], []
-        for item in items:
-            reading = readings.get(item.item_id)
-            if reading and answers_brief(reading, {"focus": item.row["focus"]}):
-                read.append(item)
-            else:
-                unread.append(item)
-        return read + [item for due in by_channel(unread) for item in due[: run.settings.claims.max_episodes_per_run]]
+        read = _already_read(run, items)
+        unread = [item for item in items if item.item_id not in read]
+        limited = [item for due in by_channel(unread) for item in due[: run.settings.claims.max_episodes_per_run]]
+        return [item for item in items if item.item_id in read] + limited
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
         from feed_assets.services.chat import Unanswered
@@ -63,8 +61,11 @@ class Assertions(ClaimsStage):
         from feed_assets.stages.evidence.transcript import load_transcripts
 
         model = required_model(run.settings, "claims")
+        undated = _awaiting_dates(run, items) - _already_read(run, items)
 
         def extract(item: Item) -> Outcome:
+            if item.item_id in undated:
+                return Outcome(item, state=State.BLOCKED, detail=_AWAITS_DATE, retry_at=now())
             with run.store.transaction() as db:
                 transcript = load_transcripts(db, [item.item_id])[item.item_id]
             try:
@@ -90,3 +91,33 @@ class Assertions(ClaimsStage):
         from feed_assets.stages.claims.finding import forecast
 
         return forecast(workspace.settings, jobs)
+
+
+def _already_read(run: Run, items: Sequence[Item]) -> set[str]:
+    from feed_assets.stages.evidence.reading import answers_brief, stored_readings
+
+    with run.store.transaction() as db:
+        readings = stored_readings(db, "claims", ids(items))
+    return {
+        item.item_id
+        for item in items
+        if item.item_id in readings and answers_brief(readings[item.item_id], {"focus": item.row["focus"]})
+    }
+
+
+def _awaiting_dates(run: Run, items: Sequence[Item]) -> set[str]:
+    """An episode is read only once, and "last year" needs its date. So it waits while that may yet be fetched."""
+    with run.store.transaction() as db:
+        return set(
+            db.column(
+                f"""
+                select videos.video_id from videos
+                join failures on failures.item_id in (videos.video_id, $halt || videos.channel_id)
+                where stage = 'video_details' and not {one_of("kind", [*NOTICES, FaultKind.MISSING_FIELDS])}
+                    and (published_at is null or is_published_at_approximate)
+                    and videos.channel_id in ({VideoDetails().channels(run.workspace)})
+                    and {one_of("videos.video_id", ids(items))}
+                """,
+                halt=HALT_PREFIX,
+            )
+        )

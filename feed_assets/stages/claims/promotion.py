@@ -15,6 +15,7 @@ from feed_assets.engine.stage import Item, Outcome, State
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.chat import Unanswered
 from feed_assets.stages.claims import screening
+from feed_assets.stages.claims.coverage import completeness, reversed_claims
 from feed_assets.stages.claims.ontology import class_slug, page_hash, read_pages
 from feed_assets.stages.claims.placement import evidence_lines
 from feed_assets.stages.claims.podcasts import ClaimsStage
@@ -24,21 +25,30 @@ from feed_assets.store.tables.claims import DOSSIERS
 
 MIN_CLAIMS = 5
 MIN_EPISODES = 2
+_UNVERIFIABLE = """
+    select fingerprint from assertions join work on item_id = wording_fingerprint
+    where stage = 'verifications' and state = 'failed' and retry_at is null
+"""
 
 
 def candidates(db: Session, settings: Settings, pages_dir: Path | None = None) -> list[Row]:
-    """Largest first. A contradicted claim never counts. Topics with no page are looked up in `pages_dir`."""
+    """Largest first. Topics with no page are looked up in `pages_dir`.
+
+    A claim doesn't count if it is contradicted, or if verifying it failed and waits for `--retry`.
+    """
     topics = db.rows(
         f"""
         select topic_slug, min(topic) as topic, min(page) as page, count(*) as claim_count,
             count(distinct video_id) as episode_count, list_sort(list(fingerprint)) as fingerprints
         from topic_claims
-        where status = 'supported' or (status <> 'contradicted' and confidence >= $threshold)
+        where (status = 'supported' or (status <> 'contradicted' and confidence >= $threshold))
+            and fingerprint not in ({_UNVERIFIABLE} and $has_verifier)
         group by topic_slug
         having claim_count >= {MIN_CLAIMS} and episode_count >= {MIN_EPISODES}
         order by claim_count desc, topic_slug
         """,
         threshold=settings.claims.quality_threshold,
+        has_verifier=bool(settings.claims.verifier),
     )
     more_pages = {class_slug(page.title): str(page.path) for page in read_pages(pages_dir)}
     for topic in topics:
@@ -106,8 +116,12 @@ def _promote(run: Run, item: Item, topic: Row, news: PageFolder) -> Outcome:
         "assertions": claims,
     } | dict.fromkeys(("draft", "judge", "completeness", "ontology_propose_payload"))
     faults = []
+    # A draft is made only once, and says which claims are unverified.
+    awaits_verdicts = run.settings.claims.verifier and any(claim["status"] == "unverified" for claim in claims)
     try:
-        if topic["page_sha256"]:
+        if topic["page_sha256"] and awaits_verdicts:
+            dossier["reasons"] = ["some of its claims are still to be verified; run `feed claims` first"]
+        elif topic["page_sha256"]:
             dossier |= _screened(run, topic, claims)
     except (Halt, Unanswered) as error:
         dossier["reasons"], faults = [str(error)], [Fault(error.kind, f"{topic['topic']}: {error}")]
@@ -125,17 +139,16 @@ def _promote(run: Run, item: Item, topic: Row, news: PageFolder) -> Outcome:
         return Outcome(item, {DOSSIERS: [row]})
     with run.store.transaction() as db:
         db.upsert(DOSSIERS, [row])
-    return Outcome(
-        item, state=State.DEFERRED, detail=row["reasons"][0], retry_at=now() if faults else None, faults=faults
-    )
+    retry_at = now() if faults or awaits_verdicts else None
+    return Outcome(item, state=State.DEFERRED, detail=row["reasons"][0], retry_at=retry_at, faults=faults)
 
 
 def _screened(run: Run, topic: Row, claims: list[Row]) -> Row:
     page = read_text(Path(topic["page"]))
     edit, change = screening.draft(run, topic["topic"], page, claims)
     scores = screening.judge(run, topic["topic"], page, change, claims)
-    covered = screening.completeness(edit.content, claims)
-    objections = screening.objections(scores, covered)
+    covered = completeness(edit.content, claims)
+    objections = screening.objections(scores, covered, reversed_claims(edit.content, claims))
     result = {"reasons": objections, "draft": edit.model_dump(), "judge": scores, "completeness": covered}
     if objections:
         return result | {"status": "candidate_rejected"}

@@ -20,10 +20,6 @@ MIN_COMPLETENESS = 0.6
 # The judge reads this much around the edit. Shown only a long page's start, it would see no change.
 JUDGED_CHARACTERS = 6000
 _DRAFTS = 2
-_STOP_WORDS = frozenset(
-    """that this with from have been were will would their there which about into than then they also what when
-    more some such these those over after before""".split()
-)
 _HEADING = re.compile(r"^(#{1,6}) ", re.MULTILINE)
 
 
@@ -133,32 +129,16 @@ def judge(run: Run, topic: str, page: str, change: Splice, claims: Sequence[Row]
     return scores
 
 
-def completeness(text: str, claims: Sequence[Row]) -> float:
-    """The share of claims that the text covers. It is lexical, and can't see a negation."""
-    written = _plain(text)
-    words = set(written.split())
-
-    def is_covered(claim: str) -> bool:
-        telling = [word for word in claim.split() if len(word) >= 4 and word not in _STOP_WORDS]
-        has_its_numbers = words.issuperset(re.findall(r"\b\d+\b", claim))
-        is_mostly_there = bool(telling) and sum(word in words for word in telling) >= 0.8 * len(telling)
-        return claim in written or (has_its_numbers and is_mostly_there)
-
-    return sum(is_covered(_plain(claim["claim"])) for claim in claims) / len(claims)
-
-
-def objections(scores: dict[str, Row], covered: float) -> list[str]:
+def objections(scores: dict[str, Row], covered: float, reversed_claims: Sequence[str]) -> list[str]:
     prose, informativeness = scores["prose"]["improvement"], scores["informativeness"]["improvement"]
-    found = {
-        f"the prose is worse ({prose})": prose < MIN_PROSE,
-        f"it is no more informative ({informativeness})": informativeness <= 0,
-        f"it covers {covered:.0%} of the claims, under {MIN_COMPLETENESS:.0%}": covered < MIN_COMPLETENESS,
-    }
-    return [objection for objection, applies in found.items() if applies]
-
-
-def _plain(text: str) -> str:
-    return " ".join(re.sub(r"[\W_]", " ", text.lower()).split())
+    found = [f"it says the opposite of “{claim}”" for claim in reversed_claims]
+    if prose < MIN_PROSE:
+        found.append(f"the prose is worse ({prose})")
+    if informativeness <= 0:
+        found.append(f"it is no more informative ({informativeness})")
+    if covered < MIN_COMPLETENESS:
+        found.append(f"it covers {covered:.0%} of the claims, under {MIN_COMPLETENESS:.0%}")
+    return found
 
 
 def _episodes(claims: Sequence[Row]) -> list[str]:

@@ -1,12 +1,16 @@
 """The gate's checks, in order."""
 
 from feed_assets.core.errors import Halt
-from feed_assets.core.faults import Fault
+from feed_assets.core.faults import Fault, FaultKind
+from feed_assets.core.settings.models import Model
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.services.chat import Chat, Unanswered
 from feed_assets.stages.gate.expectation import describes_a_person, is_only_the_name
 from feed_assets.stages.gate.identity import SAMPLE_SIZE, SECOND_OPINION, Finding, check_identity, check_junk
+
+# The key in a verdict's evidence which says that the model is still to be asked.
+AWAITS_OPINION = "awaits_opinion"
 
 
 def decide(run: Run, channel: Row, is_paid: bool) -> list[Finding]:
@@ -53,17 +57,35 @@ def verdict_columns(findings: list[Finding]) -> Row:
 def _second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Finding) -> list[Finding]:
     """A NO_GO channel must cost nothing. So a paid model isn't asked about one, and can't make one."""
     model = run.settings.models.of("gate")
-    is_free = model is not None and not any(sum(model.price(url)) for url in model.urls)
-    if model is None or (keyless.verdict == "NO_GO" and not is_free):
+    if model is None or (keyless.verdict == "NO_GO" and not model.is_free):
         return []
     data = {"expect": channel["expect"], "name": channel["name"], "titles": list(sample.values())}
     try:
         opinion = run.shared(Chat).ask(model, SECOND_OPINION, data, None, list(sample))
     except (Halt, Unanswered) as error:
+        # What it said of earlier titles holds meanwhile.
+        fit = _last_opinion(run, channel)
+        verdict = _with_opinion(keyless.verdict, fit, model) if fit else keyless.verdict
+        reason, evidence = (f"{model.model} last said {fit}", {"model": fit}) if fit else (keyless.reason, {})
+        if error.kind is FaultKind.CAP_REACHED and not run.settings.budget.run_usd:
+            reason += f"; a run will first ask {model.model} for a second opinion"
+            return [Finding(verdict, reason, evidence | {AWAITS_OPINION: True})]
         fault = Fault(error.kind, f"the model gave no second opinion: {error}")
-        return [Finding(keyless.verdict, f"{keyless.reason}; {fault.detail}", {}, fault)]
-    if opinion.fit == "matches":
-        verdict = "REVIEW" if keyless.verdict == "NO_GO" else "GO"
-    else:
-        verdict = "NO_GO" if opinion.fit == "different" and is_free and keyless.verdict != "GO" else "REVIEW"
+        return [Finding(verdict, f"{reason}; {fault.detail}", evidence | {AWAITS_OPINION: True}, fault)]
+    verdict = _with_opinion(keyless.verdict, opinion.fit, model)
     return [Finding(verdict, f"{model.model} says {opinion.fit}: {opinion.reason}", {"model": opinion.fit})]
+
+
+def _with_opinion(keyless_verdict: str, fit: str, model: Model) -> str:
+    if fit == "matches":
+        return "REVIEW" if keyless_verdict == "NO_GO" else "GO"
+    return "NO_GO" if fit == "different" and model.is_free and keyless_verdict != "GO" else "REVIEW"
+
+
+def _last_opinion(run: Run, channel: Row) -> str | None:
+    with run.store.transaction() as db:
+        return db.value(
+            "select evidence ->> 'model' from current_verdicts where channel_id = $id and expect = $expect",
+            id=channel["channel_id"],
+            expect=channel["expect"],
+        )

@@ -17,6 +17,8 @@ _UNKNOWN_DURATION_S = 1800
 _SHORT_DURATION_S = 180
 # With this many videos tried, the channel's own record says more than the setting.
 _TRIED_ENOUGH = 10
+# What these charge doesn't depend on a video's length.
+_PRICED_BY_COUNT = {"preflight_verdicts", "shorts_metadata", "caption_tracks", "verifications"}
 
 
 def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> dict[str, Cost]:
@@ -71,6 +73,21 @@ def forecast_once_run(workspace: Workspace, stages: Iterable[Stage], channel_id:
             with as_if_run(db, sources):
                 return forecast(workspace, stages, channel_id)
     return forecast(workspace, stages, channel_id)
+
+
+def stages_without_ceiling(db: Session, channel_id: str, costs: dict[str, Cost]) -> list[str]:
+    """Those that charge by length, if a video that is still to come states none."""
+    has_unknown_length = db.value(
+        """
+        select count(*) > 0 from videos join transcript_coverage using (video_id)
+        where videos.channel_id = $id and coalesce(duration_s, 0) = 0 and tab is distinct from 'shorts'
+            and state not in ('not_selected', 'done', 'empty')
+            and video_id not in (select video_id from selected_videos where is_deferred)
+        """,
+        id=channel_id,
+    )
+    by_length = [stage for stage, cost in costs.items() if cost.ceiling_usd and stage not in _PRICED_BY_COUNT]
+    return by_length if has_unknown_length else []
 
 
 def _at_stated_prices(db: Session, workspace: Workspace) -> Workspace:

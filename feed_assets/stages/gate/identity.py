@@ -8,13 +8,16 @@ import numpy as np
 from pydantic import BaseModel
 
 from feed_assets.core.faults import Fault
+from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row
+from feed_assets.engine.cost import CHARACTERS_A_SECOND, Cost, Job
 from feed_assets.services.bounds import characters
 from feed_assets.services.chat import Prompt
 from feed_assets.services.embedding.local import embed_freely, unit
 
 SAMPLE_SIZE = 60
 FEWEST_TITLES = 3
+_TITLE_CHARACTERS = 100
 # Cosines under the default local model, which the gate always uses because it is free.
 # docs/benchmarks.md has the measurement.
 GO_FROM = 0.30
@@ -94,3 +97,8 @@ SECOND_OPINION = Prompt(
     IdentityOpinion,
     max_output_tokens=2048,
 )
+
+
+def second_opinion_cost(settings: Settings) -> Cost | None:
+    titles = Job(SAMPLE_SIZE * _TITLE_CHARACTERS / CHARACTERS_A_SECOND, None, 1)
+    return SECOND_OPINION.forecast(settings.models.of("gate"), [titles])

@@ -5,7 +5,7 @@ from feed_assets.engine.cost import Cost, total
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, Status
 from feed_assets.engine.workspace import Workspace
-from feed_assets.stages.gate.decision import decide, verdict_columns
+from feed_assets.stages.gate.decision import AWAITS_OPINION, decide, verdict_columns
 from feed_assets.stages.gate.forecast import forecast_columns, forecast_once_run
 from feed_assets.stages.scope import LIVE_CHANNELS
 from feed_assets.store.session import Session, one_of
@@ -68,7 +68,8 @@ class PreflightVerdicts(Stage):
             findings = decide(run, item.row, is_paid=total(list(costs.values())).ceiling_usd > 0)
             row = verdict_row(run, item.item_id, costs) | verdict_columns(findings) | {"expect": item.row["expect"]}
             faults = [finding.fault for finding in findings if finding.fault]
-            yield Outcome(item, {PREFLIGHT_VERDICTS: [row]}, retry_at=now() if faults else None, faults=faults)
+            retry_at = now() if AWAITS_OPINION in row["evidence"] else None
+            yield Outcome(item, {PREFLIGHT_VERDICTS: [row]}, retry_at=retry_at, faults=faults)
 
     def facts(self, db: Session, channel_id: str) -> Row:
         shown = "verdict, expect, forecast_usd, expected_usd, evidence"

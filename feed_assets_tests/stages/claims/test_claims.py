@@ -311,3 +311,16 @@ def test_forgetting_an_episode_deletes_the_drafts_that_quote_it(feed, podcast, v
     feed("forget", "episode0001", "--yes")
 
     assert [path for path in (tmp_path / "claims").rglob("*") if path.is_file()] == []
+
+
+def test_one_reversed_claim_rejects_a_draft(feed, podcast):
+    def with_a_denial(data):
+        return draft(data) | {"content": draft(data)["content"].replace("counted 10", "never counted 10")}
+
+    podcast.replies["Edit"] = with_a_denial
+    feed("claims")
+
+    (dossier,) = [row for row in feed("promote", "--json").json if row["topic"] == "Heat Pumps"]
+
+    assert dossier["status"] == "candidate_rejected"
+    assert dossier["reasons"] == f"it says the opposite of “{fact('Heat Pumps', 10)}”"

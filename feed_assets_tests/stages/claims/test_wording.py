@@ -2,8 +2,9 @@ import pytest
 
 from feed_assets.engine.run import running
 from feed_assets.engine.workspace import Workspace
+from feed_assets.stages.claims.coverage import completeness, reversed_claims
 from feed_assets.stages.claims.ontology import Ontology, read_pages
-from feed_assets.stages.claims.screening import Edit, completeness, splice
+from feed_assets.stages.claims.screening import Edit, splice
 from feed_assets.stages.claims.wording import fingerprint, relation
 
 CLAIM = "Acme sold 40 percent of its pumps to Borea."
@@ -65,6 +66,25 @@ def test_a_splice_leaves_the_rest_of_the_page_alone():
 def test_completeness_needs_the_words_and_the_numbers():
     claims = [{"claim": CLAIM}, {"claim": "Borea opened 3 plants."}]
     assert completeness("To Borea, Acme sold pumps: 40 percent. Borea opened 4 plants.", claims) == 0.5
+
+
+@pytest.mark.parametrize(
+    ("claim", "draft", "is_reversed"),
+    [
+        ("The vaccine reduced hospital admissions.", "The vaccine hasn't reduced hospital admissions.", True),
+        ("The trial found no link to cancer.", "The trial found a link to cancer.", True),
+        ("Heat pump sales rose 40% in Norway.", "Heat pump sales in Norway fell 40%.", True),
+        ("The merger is likely to close in March.", "The merger is unlikely to close in March.", True),
+        ("Acme opened 3 plants.", "It is not true that Acme opened 3 plants.", True),
+        ("The merger is not likely to close in March.", "The merger is unlikely to close in March.", False),
+        ("The drug did not extend survival in mice.", "The drug failed to extend survival in mice.", False),
+        ("Acme opened 3 plants.", "Though not yet verified, Acme opened 3 plants.", False),
+        ("Acme opened 3 plants.", "Acme opened 3 plants, which is not many. Borea opened no plants.", False),
+    ],
+)
+def test_a_draft_that_turns_a_claim_round_is_seen(claim, draft, is_reversed):
+    assert reversed_claims(draft, [{"claim": claim}]) == ([claim] if is_reversed else [])
+    assert not (is_reversed and completeness(draft, [{"claim": claim}]))
 
 
 def test_placement_by_title_alias_and_meaning_but_not_by_generic_words(tmp_path):

@@ -35,7 +35,8 @@ def test_a_refused_channel_is_not_fetched_even_for_free_and_no_paid_model_is_ask
 def test_a_paid_model_cannot_refuse_a_channel_that_it_was_paid_to_read(feed, youtube, paid_model):
     youtube.add("Mixed", ["Rye loaf", "Tax returns"])
     paid_model.replies["IdentityOpinion"] = lambda data: {"fit": "different", "reason": "It is not about stars."}
-    assert verdict_on(feed, "@mixed", "--expect", "amateur astronomy") == "REVIEW"
+    feed("run", "@mixed", "--expect", "amateur astronomy", status=1)
+    assert feed.column("select verdict from current_verdicts") == ["REVIEW"]
     assert len(paid_model.requests) == 1
 
 
