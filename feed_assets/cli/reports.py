@@ -9,7 +9,7 @@ from feed_assets.core.faults import FaultKind
 from feed_assets.core.progress import duration
 from feed_assets.core.values import Row
 from feed_assets.engine.stage import INHERITED, Status
-from feed_assets.operations.preview import cost_in_words
+from feed_assets.operations.cost_wording import cost_in_words
 
 _HEADLINE_STAGES = {"catalogue_snapshots": "catalogue", "transcripts": "captions", "lancedb_index": "index"}
 _CHANNELS_SHOWN = 30

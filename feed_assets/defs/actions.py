@@ -14,7 +14,8 @@ from feed_assets.defs.typed_tokens import hide_token
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
-from feed_assets.operations.preview import cost_in_words, preflight
+from feed_assets.operations.cost_wording import cost_in_words
+from feed_assets.operations.preview import preflight
 from feed_assets.operations.release import release
 from feed_assets.operations.requests import request_update
 from feed_assets.operations.retry import retry

@@ -55,16 +55,6 @@ def fetching_seconds(run: Run, verdicts: Sequence[Row]) -> float:
     return seconds_for(run.workspace, visits)
 
 
-def cost_in_words(verdicts: Sequence[Row]) -> str:
-    expected, most = (sum(verdict[name] for verdict in verdicts) for name in ("expected_usd", "forecast_usd"))
-    sentence = f"about ${expected:.4f}, at most ${most:.4f}"
-    if any(verdict["without_ceiling"] for verdict in verdicts):
-        sentence = f"about ${expected:.4f}, with no ceiling but your caps, as some videos state no length"
-    if any(verdict["short_listing"] for verdict in verdicts):
-        return f"{sentence}, for only the videos that could be listed; the whole may cost more"
-    return sentence
-
-
 def _to_list(previewed: Source, active: Source | None) -> Source:
     """An active source's listing must still cover its own tabs, and with `shorts` all that it lists is fetched."""
     if active is None:

@@ -51,8 +51,16 @@ def page_folders(settings: Settings) -> list[Source]:
 
 
 def unregistered_sources(db: Session, settings: Settings) -> list[Source]:
-    """Podcasts that the warehouse doesn't know yet. Their focus is what the gate expects of them."""
-    known = set(db.column("select known_as from channel_aliases"))
+    """Podcasts that the warehouse doesn't know yet, or has only previewed. The gate expects their focus of them."""
+    known = set(
+        db.column(
+            """
+            select known_as from channel_aliases
+            where channel_id in (select channel_id from source_channels join sources using (source_id) where is_active)
+                or channel_id in (select channel_id from transcripts)
+            """
+        )
+    )
     sources = []
     for podcast in settings.claims.channels:
         if bare_ref(podcast.channel, "channel").lower() in known:
