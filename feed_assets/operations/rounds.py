@@ -11,7 +11,7 @@ from feed_assets.engine.run import Run
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope
 from feed_assets.operations.updater import Updater
-from feed_assets.sources.registry import Source, channels_of, register
+from feed_assets.sources.registry import Source, as_registered, channels_of, register
 from feed_assets.stages.graph import routine, stages
 from feed_assets.store.lance import LanceIndex
 from feed_assets.store.session import Session
@@ -58,7 +58,7 @@ class Round:
     def validate(self, name: str, batch: Sequence[Source], taken: Sequence[Source]) -> bool:
         """`taken` is the batch without what was removed."""
         with self._run.store.transaction() as db:
-            failing = [(source, errors) for source in taken if (errors := _errors_of(db, source))]
+            failing = [(source, errors) for source in as_registered(db, taken) if (errors := _errors_of(db, source))]
             channel_ids = channels_of(db, [source for source, _ in failing[:1]])
         fragment_count = LanceIndex(self._run.workspace.root).fragment_count()
         if failing:

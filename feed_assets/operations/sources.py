@@ -12,7 +12,15 @@ from feed_assets.engine.stage import INHERITED, Reason
 from feed_assets.operations.failures import open_failures
 from feed_assets.operations.scope import Scope, is_scope, read_scope
 from feed_assets.sources.connectors import identify_all, live_reference, shown_ref, subscribed_to
-from feed_assets.sources.registry import Source, channels_of, deactivate, drop_missing, register, registered
+from feed_assets.sources.registry import (
+    Source,
+    as_registered,
+    channels_of,
+    deactivate,
+    drop_missing,
+    register,
+    registered,
+)
 from feed_assets.stages.catalogue.refresh import refresh
 from feed_assets.stages.graph import stages
 from feed_assets.store.session import Session
@@ -73,11 +81,9 @@ def list_unlisted(run: Run) -> list[str]:
 
 def remove_source(run: Run, text: str) -> None:
     """Stop refreshing it. A path need not exist any more."""
-    refs = [str(Path(text).expanduser().resolve())]
-    if reference := live_reference(text):
-        refs.append(reference.ref)
-    refs += [feed.ref for feed in subscribed_to(text)]
+    live = [Source(*reference) for reference in (live_reference(text), *subscribed_to(text)) if reference]
     with run.store.transaction() as db:
+        refs = [str(Path(text).expanduser().resolve()), *(source.ref for source in as_registered(db, live))]
         channel_ids = channels_of(db, [source for source in registered(db) if source.ref in refs])
         removed = [ref for ref in refs if deactivate(db, ref)]
         if not removed:

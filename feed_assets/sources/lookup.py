@@ -2,14 +2,22 @@
 
 from feed_assets.core.errors import FeedError
 from feed_assets.sources.connectors import bare_ref
+from feed_assets.sources.registry import source_id_of
 from feed_assets.store.session import Session
+
+
+def aliases_of(text: str) -> list[str]:
+    """What `channel_aliases` may have for it. A private feed is there by its source's id, and not by its address."""
+    ref = bare_ref(text, "channel")
+    return [ref, source_id_of("channel", ref)]
 
 
 def find_channel(db: Session, text: str) -> str | None:
     """The id of the channel with this id, link, @handle or name."""
     found = db.column(
-        "select distinct channel_id from channel_aliases where known_as = lower($text) order by channel_id",
-        text=bare_ref(text, "channel"),
+        "select distinct channel_id from channel_aliases "
+        "where known_as in (select lower(unnest($aliases))) order by channel_id",
+        aliases=aliases_of(text),
     )
     if len(found) > 1:
         raise FeedError(f"{text!r} could be any of {', '.join(found)}. Give the id")

@@ -1,15 +1,24 @@
 """The registered sources."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.settings.selection import Selection
 from feed_assets.core.values import Row, digest, now
 from feed_assets.store.session import Session, one_of, under
 from feed_assets.store.tables.registry import SOURCES
+
+# A source that turns out to be secret has this in place of its path. It spells the id that the source had, and keeps.
+_HIDDEN_ID = re.compile(r"\[hidden-([0-9a-f]{16})\]\Z")
+
+
+def source_id_of(kind: str, ref: str) -> str:
+    hidden = _HIDDEN_ID.search(ref)
+    return hidden[1] if hidden else digest(kind, ref)[:16]
 
 
 @dataclass(frozen=True)
@@ -25,7 +34,7 @@ class Source:
 
     @property
     def source_id(self) -> str:
-        return digest(self.kind, self.ref)[:16]
+        return source_id_of(self.kind, self.ref)
 
     @property
     def is_live(self) -> bool:
@@ -54,7 +63,7 @@ def _row(source: Source, before: Row, is_active: bool) -> Row:
         "source_id": source.source_id,
         "platform": source.platform,
         "kind": source.kind,
-        "ref": source.ref,
+        "ref": before.get("ref", source.ref),
         "name": source.name or before.get("name"),
         "expect": source.expect or before.get("expect"),
         "options": before.get("options", {}) if given is None else given,
@@ -87,6 +96,12 @@ def registered(db: Session, channel_ids: Iterable[str] | None = None) -> list[So
     which = "true" if channel_ids is None else f"source_id in ({links})"
     rows = db.rows(f"from sources where is_active and {which} order by added_at, ref")
     return [_source(_decoded(row)) for row in rows]
+
+
+def as_registered(db: Session, sources: Sequence[Source]) -> list[Source]:
+    """With the `ref` that each is stored under, which a listing may have hidden."""
+    refs = db.pairs("select source_id, ref from sources")
+    return [replace(source, ref=refs.get(source.source_id, source.ref)) for source in sources]
 
 
 def deactivate(db: Session, ref: str) -> bool:

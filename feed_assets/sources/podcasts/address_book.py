@@ -8,7 +8,7 @@ from feed_assets.core.files import write_whole
 from feed_assets.core.values import digest
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.podcasts.references import PLATFORM
-from feed_assets.sources.podcasts.tokens import Privacy, has_hidden_parts, without_tokens
+from feed_assets.sources.podcasts.tokens import Privacy, has_hidden_parts, without_possible_tokens, without_tokens
 from feed_assets.store.database import Store
 
 # Addresses are recognised before any warehouse is open, so they wait here until their source is listed.
@@ -31,9 +31,9 @@ def keep_given(store: Store) -> None:
             _write(_path(store, ref), _given.pop(ref))
 
 
-def keep(store: Store, address: str) -> str:
+def keep(store: Store, address: str, is_private: bool) -> str:
     """Returns the form that may be stored."""
-    ref = without_tokens(address)
+    ref = without_possible_tokens(address) if is_private else without_tokens(address)
     if ref != address:
         _write(_path(store, ref), address)
     return ref

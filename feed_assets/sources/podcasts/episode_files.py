@@ -19,6 +19,8 @@ from feed_assets.sources.podcasts.walk import Walk, privacy_of
 from feed_assets.sources.podcasts.web import Limit, Reply, Request, Web
 from feed_assets.store.session import one_of
 
+# The `source` of what is fetched from an entry's links.
+PUBLISHER = "publisher"
 # How long links that have just been read are taken to be good.
 _FRESH_FOR_S = 600
 
@@ -32,6 +34,8 @@ class Stored(NamedTuple):
     media_url: str | None
     offers: list[Offer]
     chapters_url: str | None
+    # Where the transcript that is in the warehouse came from.
+    held_url: str | None
 
 
 class _Feed:
@@ -41,7 +45,7 @@ class _Feed:
             query = "select feed_states.*, ref from feed_states join sources using (source_id) where source_id = $id"
             (self._state,) = db.rows(query, id=source_id)
         addresses = [address_book.reveal(run.store, self._state[column]) for column in ("ref", "address")]
-        self.privacy = privacy_of(self._state["ref"], addresses)
+        self.privacy = privacy_of(self._state["ref"], addresses, has_hidden_parts(self._state["address"]))
         self._address = None if is_file(addresses[-1]) else addresses[-1]
         self._reading = threading.Lock()
         self._read_at: float | None = None
@@ -87,8 +91,15 @@ class EpisodeFiles:
     def stored(self, video_ids: list[str]) -> dict[str, Stored]:
         with self._run.store.transaction() as db:
             rows = db.rows(
-                "select video_id, videos.channel_id, source_id, duration_s, language, media_url, transcripts, "
-                f"chapters_url from episodes join videos using (video_id) where {one_of('video_id', video_ids)}"
+                f"""
+                select
+                    video_id, videos.channel_id, source_id, duration_s, videos.language, media_url, transcripts,
+                    chapters_url, origin as held_url
+                from episodes join videos using (video_id)
+                left join (from caption_tracks where source = $source) using (video_id)
+                where {one_of("video_id", video_ids)}
+                """,
+                source=PUBLISHER,
             )
         for row in rows:
             row["offers"] = [Offer(**offer) for offer in json.loads(row.pop("transcripts") or "[]")]

@@ -14,11 +14,12 @@ from feed_assets.sources.podcasts import address_book, identity
 from feed_assets.sources.podcasts.document import Episode
 from feed_assets.sources.podcasts.erasure import is_forgotten_show
 from feed_assets.sources.podcasts.identity import Entry
-from feed_assets.sources.podcasts.references import is_file
+from feed_assets.sources.podcasts.references import apple_id, is_file
 from feed_assets.sources.podcasts.rows import Rows
+from feed_assets.sources.podcasts.tokens import has_hidden_parts
 from feed_assets.sources.podcasts.walk import Show, Walk
 from feed_assets.sources.podcasts.wholeness import evidence_of_wholeness
-from feed_assets.sources.registry import Source
+from feed_assets.sources.registry import Source, as_registered
 from feed_assets.store.session import Session
 from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.live import SOURCE_VIDEOS
@@ -30,26 +31,41 @@ STAGE = "catalogue_snapshots"
 # Raise it when the same feed should give other rows.
 READER_VERSION = 1
 _MAY_BE_SHORT = "nothing shows that the feed goes back to the first, so it may hold only the newest"
+_RECHECK_TRANSCRIPTS = """
+    update work set retry_at = now() where stage = 'caption_tracks' and state = 'done' and channel_id = $id
+"""
+_NAMING_THE_FEED = {
+    "sources": "ref",
+    "catalogue_snapshots": "origin",
+    "raw_observations": "origin",
+    "video_observations": "origin",
+}
 
 
 class Listing:
     def __init__(self, run: Run, source: Source, is_full: bool) -> None:
-        self._run, self._source, self._id = run, source, source.source_id
+        self._run, self._policy, self._id = run, source.policy, source.source_id
         with run.store.transaction() as db:
+            self._ref = as_registered(db, [source])[0].ref
             self._state = next(iter(db.rows("from feed_states where source_id = $id", id=self._id)), {})
         self._channel_id: str | None = self._state.get("channel_id")
         was_read_whole = self._state.get("content_hash") and self._state["reader_version"] == READER_VERSION
+        self._is_full = is_full
         self._may_skip = bool(was_read_whole) and not is_full
         self._notes: list[str] = []
 
     def update(self) -> None:
         address_book.keep_given(self._run.store)
         try:
-            show = Walk(self._run, self._source.ref, self._state).read(self._may_skip, self._known_episodes())
+            show = Walk(self._run, self._ref, self._state).read(self._may_skip, self._known_episodes())
             with self._run.store.transaction() as db:
+                if show.pages and show.is_marked_private:
+                    self._hide_address(db)
                 if show.pages:
                     self._store_show(db, show)
                 self._store_state(db, show)
+                if self._is_full:
+                    db.execute(_RECHECK_TRANSCRIPTS, id=self._channel_id)
                 self._conclude(db, show.faults, len(show.pages))
         except SourceFault as fault:
             with self._run.store.transaction() as db:
@@ -68,6 +84,14 @@ class Listing:
 
         return is_known
 
+    def _hide_address(self, db: Session) -> None:
+        """Until the feed was read, nothing showed that its address is a secret."""
+        if is_file(self._ref) or apple_id(self._ref) or has_hidden_parts(self._ref):
+            return
+        shown, self._ref = self._ref, address_book.keep(self._run.store, self._ref, is_private=True)
+        for table, column in _NAMING_THE_FEED.items():
+            db.execute(f"update {table} set {column} = $hidden where {column} = $shown", hidden=self._ref, shown=shown)
+
     def _store_show(self, db: Session, show: Show) -> None:
         entries = identity.distinct_entries(show.episodes)
         self._count_left_out(show, entries)
@@ -75,7 +99,7 @@ class Listing:
         if not self._channel_id and is_forgotten_show(db, keys, [entry.telling_keys for entry in entries]):
             raise SourceFault(FaultKind.FORGOTTEN, "the show was erased with `feed forget`")
         channel_id = self._channel_id or identity.find_show(db, keys, show.header.title, entries) or keys[0]
-        rows = Rows(self._source.ref, channel_id, show.header, show.privacy(self._source.ref))
+        rows = Rows(self._ref, channel_id, show.header, show.privacy(self._ref))
         listed = {i: entry for i, entry in zip(identity.video_ids(db, channel_id, entries), entries, strict=True) if i}
         before = set(db.column("select video_id from source_videos where source_id = $id", id=self._id))
         is_outdated = _is_outdated(db, channel_id, self._id, entries)
@@ -126,7 +150,11 @@ class Listing:
     def _store_state(self, db: Session, show: Show) -> None:
         """After a listing that fell short, the next one must not be told that nothing has changed."""
         first = show.first
-        address = first.address if is_file(first.address) else address_book.keep(self._run.store, first.address)
+        address = first.address
+        if not is_file(address):
+            was_private = has_hidden_parts(self._state.get("address", ""))
+            is_private = show.is_marked_private if show.pages else was_private
+            address = address_book.keep(self._run.store, address, is_private)
         self._state |= {"source_id": self._id, "channel_id": self._channel_id, "address": address}
         self._state |= {"is_local": first.is_local, "reader_version": READER_VERSION}
         if not first.is_unchanged:
@@ -135,7 +163,7 @@ class Listing:
         db.upsert(FEED_STATES, [self._state])
 
     def _conclude(self, db: Session, faults: list[Fault], page_count: int) -> None:
-        ref = self._source.ref
+        ref = self._ref
         count = db.value("select count(*) from source_videos where source_id = $id", id=self._id)
         snapshot: Row = {"snapshot_id": uuid4().hex, "observed_at": now(), "source_id": self._id, "origin": ref}
         snapshot |= {"run_id": self._run.run_id, "budget_id": self._run.budget_id, "channel_id": self._channel_id}
@@ -156,7 +184,7 @@ class Listing:
             ending = {"status": "complete", "ended_by": "end_of_feed"}
         else:
             why, ending = _MAY_BE_SHORT, {"status": "partial", "ended_by": FaultKind.MAY_BE_SHORT}
-        if top_n := self._source.policy.top_n:
+        if top_n := self._policy.top_n:
             why += f"; a feed gives no views, so the top {top_n} are the newest"
             ending["is_true_top_n"] = False
         return ending | {"reason": f"{count} {'episode' if count == 1 else 'episodes'}; {why}"}

@@ -1,6 +1,7 @@
 """Finding the secret parts of an address, and keeping them out of what is stored.
 
-A private feed looks like any other, so whatever could be a token is treated as one.
+A private feed looks like any other, so whatever could be a token is treated as one. A token that is short, or
+reads like a word, is known for one only when the feed says that it is private.
 """
 
 import re
@@ -11,9 +12,10 @@ from urllib.parse import quote, unquote
 
 from feed_assets.core.secrets import keep_secret
 from feed_assets.core.values import digest
+from feed_assets.sources.registry import source_id_of
 
 HIDDEN = "[hidden]"
-_HIDDEN_PART = re.compile(r"\[hidden(?:-[0-9a-f]{8})?\]")
+_HIDDEN_PART = re.compile(r"\[hidden(?:-[0-9a-f]{8,16})?\]")
 _ADDRESS = re.compile(r"https?://[^\s\"'<>]+?(?=\]\]>|[\s\"'<>]|\Z)", re.IGNORECASE)
 _PARTS = re.compile(r"(?:(\w+://)(?:([^/?#]*)@)?([^/?#]*))?([^?#]*)(.*)", re.DOTALL)
 _PARAMETER = re.compile(r"([?#]|&amp;|&#0*38;|&)(?:([^=&#]*)=)?([^&#]*)")
@@ -21,6 +23,8 @@ _SECRET_NAME = re.compile(r"token|auth(?!or\b)|key|secret|pass|sig|access|sessio
 _PERSONAL_NAME = re.compile(r"user|member|subscri|mail|code|hash|uid|\A[kstu]\Z", re.IGNORECASE)
 _BEFORE_TOKEN = re.compile(r"private|premium|members?|subscribers?|secret|token|auth|key|u", re.IGNORECASE)
 _PLAIN_SEGMENT = re.compile(r"feeds?|rss|atom|podcasts?|index|shows?|audio|episodes?|media|", re.IGNORECASE)
+_PRIVATE_HOST = re.compile(r"(?:private|premium|members?|subscribers?|access)\.[^.]+\.", re.IGNORECASE)
+_WORD_OF_ADDRESS = re.compile(r"(?<=[/=?])[^/=?&#]++(?!=)")
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}\Z")
 _WORDS = re.compile(r"(?:[A-Z][a-z]+)+\d{0,4}")
 _SHORTEST_TOKEN = 10
@@ -96,6 +100,27 @@ def without_tokens(address: str) -> str:
     return _replaced(address, lambda token: f"[hidden-{digest(token)[:8]}]")
 
 
+def possible_tokens_in(address: str) -> set[str]:
+    """Of a feed that is known to be private. If no part of its address looks like a token, then any may be one."""
+    if found := tokens_in(address):
+        return found
+    _, _, _, path, query = _parts(address)
+    stems = {_SUFFIX.sub("", word) for word in _WORD_OF_ADDRESS.findall(path + query)}
+    return {stem for stem in stems if not _PLAIN_SEGMENT.fullmatch(stem) and not has_hidden_parts(stem)}
+
+
+def without_possible_tokens(address: str) -> str:
+    """How a feed that is known to be private is named. It stays the same source."""
+    if tokens_in(address) or not possible_tokens_in(address):
+        return without_tokens(address)
+    scheme, _, host, _, _ = _parts(address)
+    return f"{scheme}{host}/[hidden-{source_id_of('channel', address)}]"
+
+
+def is_on_private_host(address: str) -> bool:
+    return bool(_PRIVATE_HOST.match(_parts(address).host))
+
+
 def has_hidden_parts(address: str) -> bool:
     return bool(_HIDDEN_PART.search(address))
 
@@ -104,7 +129,8 @@ class Privacy:
     """What may be stored of one feed. In a private one, any link may carry a token of its own."""
 
     def __init__(self, addresses: Iterable[str], is_marked_private: bool = False) -> None:
-        tokens = {token for address in addresses for token in tokens_in(address)}
+        find_tokens = possible_tokens_in if is_marked_private else tokens_in
+        self._tokens = tokens = {token for address in addresses for token in find_tokens(address)}
         self.is_private = is_marked_private or bool(tokens)
         plain = {unquote(token) for token in tokens}
         spellings = tokens | plain | {quote(token, safe="") for token in tokens | plain}
@@ -118,7 +144,14 @@ class Privacy:
         """To store. It has a hidden part if it can't be fetched in that form."""
         scheme, _, host, path, query = _parts(_replaced(address, lambda token: HIDDEN, self.is_private))
         user = f"{HIDDEN}@" if _parts(address).credentials else ""
-        return scheme + user + _without(host, self._anywhere) + _without(path + query, self._in_addresses)
+        rest = _without(path + query, self._in_addresses)
+        if self._tokens:
+            rest = _WORD_OF_ADDRESS.sub(self._unless_token, rest)
+        return scheme + user + _without(host, self._anywhere) + rest
+
+    def _unless_token(self, word: re.Match[str]) -> str:
+        """The shortest tokens count only as a whole part of an address."""
+        return HIDDEN if _SUFFIX.sub("", word[0]) in self._tokens else word[0]
 
     def link(self, address: str | None) -> str | None:
         """The address, if anyone may be given it."""

@@ -15,7 +15,7 @@ from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.podcasts import address_book, apple
 from feed_assets.sources.podcasts.document import Episode, Header, Page, read_page
 from feed_assets.sources.podcasts.references import apple_id, is_file, place_of
-from feed_assets.sources.podcasts.tokens import Privacy, without_tokens
+from feed_assets.sources.podcasts.tokens import Privacy, is_on_private_host, without_tokens
 from feed_assets.sources.podcasts.web import Limit, Request, Web
 
 _MOST_MOVES = 5
@@ -55,15 +55,20 @@ class Show:
     def episodes(self) -> list[Episode]:
         return [episode for page in self.pages for episode in page.episodes]
 
+    @property
+    def is_marked_private(self) -> bool:
+        return self.header.is_blocked or any(map(is_on_private_host, self.addresses))
+
     def privacy(self, ref: str) -> Privacy:
         """A short link may redirect to a private feed, and a saved one says where it came from."""
         served_at = (self.header.self_url or "") if is_file(ref) else self.first.base
-        return privacy_of(ref, [*self.addresses, served_at], self.header.is_blocked)
+        return privacy_of(ref, [*self.addresses, served_at], self.is_marked_private)
 
 
-def privacy_of(ref: str, addresses: list[str], is_blocked: bool = False) -> Privacy:
+def privacy_of(ref: str, addresses: list[str], is_marked_private: bool) -> Privacy:
     """A feed that Apple's directory gives to anyone is public, whatever its address looks like."""
-    return Privacy([] if apple_id(ref) else [address for address in addresses if not is_file(address)], is_blocked)
+    on_the_web = [address for address in addresses if not is_file(address)]
+    return Privacy([] if apple_id(ref) else on_the_web, is_marked_private)
 
 
 class Walk:

@@ -1,4 +1,5 @@
--- What a person may call each channel, in lower case: its id, name, handle, or the handle it was added by.
+-- What a person may call each channel, in lower case: its id, name, handle, or the source that it was added by.
 select channel_id, lower(unnest([channel_id, name, handle])) as known_as from channels
 union
-select channel_id, lower(ref) from source_channels join sources using (source_id) where kind = 'channel'
+select channel_id, lower(unnest([ref, source_id]))
+from source_channels join sources using (source_id) where kind = 'channel'

@@ -60,6 +60,23 @@ def test_a_later_process_finds_the_token_and_forgetting_erases_it(feed, host):
     assert not kept.exists()
 
 
+@pytest.mark.parametrize("place", [{"path": "/rss/otter"}, {"path": "/rss/q7z"}, {"query": {"for": "otter"}}])
+def test_a_word_is_a_token_once_the_feed_says_that_it_is_private(feed, host, place):
+    show = host.add("Crumb", BREAD_TITLES[:2], more="<itunes:block>Yes</itunes:block>", **place)
+
+    results = [feed("run", show.url), feed("run")]
+    show.publish("Rye")
+    hidden = feed.value("select ref from sources")
+    results += [feed("run", show.url), feed("run", hidden), feed("status")]
+
+    assert feed.rows("select ref, (select count(*) from transcripts) from sources") == [(hidden, 3)]
+    for text in (everything_published(feed), *(result.out + result.err for result in results)):
+        assert not any(token in text for token in ("/otter", "=otter", "/q7z"))
+    feed("remove", show.url)
+    feed("forget", show.url, "--yes")
+    assert not list((feed.root / "private" / "feeds").iterdir())
+
+
 def test_a_password_goes_to_no_other_host(feed, host):
     show = host.add("Crumb", ["Rye"], login=f"ada:{TOKEN}")
     with PodcastHost() as other:
