@@ -97,6 +97,7 @@ class StandIn:
         handler.send_response(reply.status)
         kind = {"content-type": "text/html; charset=utf-8" if is_text else "application/json"}
         for name, value in (kind | {"content-length": len(content)} | reply.headers).items():
-            handler.send_header(name, str(value))
+            if value is not None:
+                handler.send_header(name, str(value))
         handler.end_headers()
         handler.wfile.write(content)

@@ -1,4 +1,4 @@
-"""Whether what a transcript's link gave is the episode's transcript. One that is taken is never fetched again."""
+"""Whether what a transcript's link gave is the episode's transcript."""
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.faults import FaultKind
@@ -38,7 +38,7 @@ def check_covers_episode(segments: list[Segment], duration_s: float | None) -> N
         if _is_scant(segments, duration_s):
             raise SourceFault(FaultKind.NOT_FOUND, "it has too few words to be the whole episode")
         return
-    length_s = _believed_s(duration_s)
+    length_s = believed_s(duration_s)
     # Where only turns are timed, the last one may run on for long.
     is_open_ended = segments[-1].end_s in (None, segments[-1].start_s)
     if is_open_ended and not _is_scant(segments, duration_s):
@@ -54,8 +54,8 @@ def _last_time_s(segments: list[Segment]) -> float | None:
 
 def _is_scant(segments: list[Segment], duration_s: float | None) -> bool:
     word_count = sum(len(segment.text) for segment in segments) / _CHARACTERS_A_WORD
-    return word_count < max(_FEWEST_WORDS, _FEWEST_WORDS_A_MINUTE * _believed_s(duration_s) / 60)
+    return word_count < max(_FEWEST_WORDS, _FEWEST_WORDS_A_MINUTE * believed_s(duration_s) / 60)
 
 
-def _believed_s(duration_s: float | None) -> float:
+def believed_s(duration_s: float | None) -> float:
     return duration_s if duration_s and duration_s <= _LONGEST_BELIEVED_S else 0

@@ -159,3 +159,23 @@ def test_audio_that_is_gone_is_a_notice_and_never_complete(feed, host, show):
 
     assert feed.rows("select stage, kind from failures") == [("speech_tracks", "unavailable")]
     assert feed.status("transcripts")[0] == "partial"
+
+
+@pytest.mark.parametrize("states_duration", [True, False])
+def test_audio_of_no_stated_size_that_breaks_off_is_a_failure(feed, host, transcription, tmp_path, states_duration):
+    length_s = write_recording(tmp_path / "talk.mp3", "bread", "glacier")["glacier"][1]
+    # Without its first frame, which states its length, as when a host splices adverts in.
+    sound = (tmp_path / "talk.mp3").read_bytes()
+    sound = sound.replace(b"Info", b"\0" * 4, 1).replace(b"Xing", b"\0" * 4, 1)
+    show = host.add("Crumb")
+    show.publish("Baking rye bread", transcripts={}, duration_s=round(length_s) if states_duration else None)
+    whole = Reply(sound, headers={"content-length": None})
+    replies = [Reply(sound[: len(sound) // 2], headers=whole.headers)]
+    host.fixed["/crumb/ep1.mp3"] = whole
+    host.intercept = lambda request, _: replies.pop() if replies and request.path.endswith(".mp3") else None
+
+    assert "cut short" in feed("run", show.url, "--expect", "baking bread", status=1).err
+    assert not feed.rows("from transcripts")
+
+    feed("run")
+    assert feed.value("select source from transcripts") == "speech"
