@@ -17,7 +17,7 @@ class Transcripts(Section):
         "speech transcribes the videos that have no captions",
     )
     embed_corrections: bool = Field(
-        False, description="Pay to embed transcripts again that an upgrade has corrected. Free embedding always does"
+        False, description="Pay to embed corrected transcripts again. Free embedding always does"
     )
 
     @property

@@ -13,9 +13,8 @@ from feed_assets.engine.stage import Item, Outcome, ids
 from feed_assets.sources import retries
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
-from feed_assets.sources.podcasts.episode_files import EpisodeFiles, Stored
+from feed_assets.sources.podcasts.episode_files import PUBLISHER, EpisodeFiles, Stored
 from feed_assets.sources.podcasts.rows import chapters_of
-from feed_assets.sources.podcasts.transcripts import SOURCE
 from feed_assets.sources.records import Detail, Observation, VideoFacts
 
 # Chapters are a nicety, so a file that stays out of reach ends as a notice.
@@ -55,4 +54,4 @@ def _download(files: EpisodeFiles, episode: Stored) -> Observation:
         raise SourceFault(FaultKind.PARSER_FAILED, "it is not a JSON chapters file") from None
     facts = VideoFacts(Detail.OWN_RECORD, chapters=chapters or None)
     origin = episode.chapters_url or ""
-    return Observation("video", SOURCE, origin, payload, episode.channel_id, episode.video_id, video=facts)
+    return Observation("video", PUBLISHER, origin, payload, episode.channel_id, episode.video_id, video=facts)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
 
 from feed_assets.core.concurrency import in_threads
 from feed_assets.core.errors import FeedError
@@ -17,30 +18,58 @@ from feed_assets.sources.captions.languages import preference
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.observe import observe
 from feed_assets.sources.podcasts.document import Episode, Offer
-from feed_assets.sources.podcasts.episode_files import EpisodeFiles, Stored
+from feed_assets.sources.podcasts.episode_files import PUBLISHER, EpisodeFiles, Stored
 from feed_assets.sources.podcasts.transcript_checks import check_covers_episode, check_is_transcript
 from feed_assets.sources.records import Observation, Track
 
-SOURCE = "publisher"
 # The best first: JSON has speakers and the finest times, and text has neither.
 _FORMATS = {"json": "json", "vtt": "vtt", "srt": "srt|subrip", "html": "html?", "text": "plain|txt|markdown|md"}
 _MOST_OFFERS = 6
 # After this many failed tries, a day apart at the last, the audio is transcribed instead.
 _MOST_ATTEMPTS = 3
+# How often a transcript is looked at for corrections, once it has had its first few looks.
+_LATE_RECHECK = timedelta(days=90)
 
 
 def fetch_transcripts(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     episodes = run.shared(EpisodeFiles).stored(ids(items))
-    offered = [item for item in items if episodes[item.item_id].offers]
-    for item in items:
-        if not episodes[item.item_id].offers:
-            yield Outcome(item, state=State.CAPTIONLESS, detail="its feed links to no transcript")
-    yield from in_threads(
-        lambda item: _fetch(run, item, episodes[item.item_id]), offered, run.settings.feeds.concurrency
-    )
+    yield from in_threads(lambda item: _fetch(run, item, episodes[item.item_id]), items, run.settings.feeds.concurrency)
 
 
 def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:
+    if held := next((offer for offer in episode.offers if offer.url == episode.held_url), None):
+        return _look_for_correction(run, item, episode, held)
+    if episode.offers:
+        return _fetch_best(run, item, episode)
+    if episode.held_url:
+        return Outcome(item)
+    return Outcome(item, state=State.CAPTIONLESS, detail="its feed links to no transcript")
+
+
+def _look_for_correction(run: Run, item: Item, episode: Stored, held: Offer) -> Outcome:
+    """The stored transcript serves, whatever has become of its address."""
+    try:
+        observation = _download(run, episode, held)
+    except SourceFault as fault:
+        detail = f"the transcript of {episode.video_id} could not be checked for corrections: {fault}"
+        return Outcome(item, retry_at=_next_look(item), faults=[Fault(FaultKind.UNAVAILABLE, detail)])
+    if observation:
+        _store(run, observation)
+    return Outcome(item, retry_at=_next_look(item))
+
+
+def _next_look(item: Item) -> datetime:
+    return retries.after(retries.RECHECKS, item.attempts) or now() + _LATE_RECHECK
+
+
+def _store(run: Run, observation: Observation) -> None:
+    with run.store.transaction() as db:
+        earlier = "delete from caption_tracks where video_id = $id and source = $source"
+        db.execute(earlier, id=observation.video_id, source=PUBLISHER)
+        observe(db, run.run_id, [observation])
+
+
+def _fetch_best(run: Run, item: Item, episode: Stored) -> Outcome:
     faults = []
     for offer in _best_first(episode, run.settings.transcripts.language):
         try:
@@ -51,11 +80,8 @@ def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:
                 break
             continue
         if observation:
-            with run.store.transaction() as db:
-                earlier = "delete from caption_tracks where video_id = $id and source = $source"
-                db.execute(earlier, id=episode.video_id, source=SOURCE)
-                observe(db, run.run_id, [observation])
-            return Outcome(item)
+            _store(run, observation)
+            return Outcome(item, retry_at=_next_look(item))
     if not faults:
         recheck_at = retries.after(retries.RECHECKS, item.attempts)
         return Outcome(item, state=State.EMPTY, detail="its transcript has no words", retry_at=recheck_at)
@@ -110,4 +136,4 @@ def _download(run: Run, episode: Stored, offer: Offer) -> Observation | None:
         return None
     check_covers_episode(segments, episode.duration_s)
     track = Track(format_name, offer.language or episode.language)
-    return Observation("captions", SOURCE, offer.url, text, episode.channel_id, episode.video_id, tracks=[track])
+    return Observation("captions", PUBLISHER, offer.url, text, episode.channel_id, episode.video_id, tracks=[track])

@@ -1,13 +1,15 @@
-"""Telling a better reading of the same file from new words. Only new words may cost money again."""
+"""Telling a correction, ours or a publisher's, from new words. Only new words may cost money again."""
 
 import re
 from collections.abc import Collection
+from itertools import pairwise
 
 from feed_assets.core.values import Row
 from feed_assets.store.session import Session, one_of
 
 # Raise it when a reader changes what it gives.
 READER_VERSION = 2
+_SHARE_KEPT_BY_A_CORRECTION = 0.7
 
 
 def earlier_readings(db: Session, video_ids: Collection[str]) -> dict[str, Row]:
@@ -16,7 +18,8 @@ def earlier_readings(db: Session, video_ids: Collection[str]) -> dict[str, Row]:
         f"""
         select
             transcripts.video_id, transcripts.origin, transcripts.observation_id, content_hash, text_hash,
-            uncorrected_text_hash, reader_version, payload
+            uncorrected_text_hash, reader_version, payload,
+            case when transcripts.source = 'publisher' then text end as published_text
         from transcripts
         left join (from raw_observations where {one_of("video_id", video_ids)}) as raw
             on raw.observation_id = transcripts.observation_id and reader_version is distinct from {READER_VERSION}
@@ -32,9 +35,17 @@ def uncorrected_text_hash(earlier: Row | None, transcript: Row, payload: str) ->
         return None
     if earlier["content_hash"] == transcript["content_hash"]:
         return earlier["uncorrected_text_hash"]
-    if earlier["reader_version"] == READER_VERSION or _is_edited(earlier, transcript, payload):
-        return None
-    return earlier["uncorrected_text_hash"] or earlier["text_hash"]
+    if earlier["published_text"] and transcript["source"] == "publisher":
+        is_correction = _is_mostly_the_same(earlier["published_text"], transcript["text"])
+    else:
+        is_correction = earlier["reader_version"] != READER_VERSION and not _is_edited(earlier, transcript, payload)
+    return (earlier["uncorrected_text_hash"] or earlier["text_hash"]) if is_correction else None
+
+
+def _is_mostly_the_same(before: str, after: str) -> bool:
+    """By pairs of words, of which two episodes of one show share few."""
+    old, new = (set(pairwise(re.findall(r"\w+", text.casefold()))) for text in (before, after))
+    return len(old & new) >= _SHARE_KEPT_BY_A_CORRECTION * max(len(old), len(new))
 
 
 def _is_edited(earlier: Row, transcript: Row, payload: str) -> bool:

@@ -48,6 +48,8 @@ class CaptionTracks(ActorStage):
         with run.store.transaction() as db:
             these = one_of("video_id", ids(items))
             have = set(db.column(f"select video_id from fetch_queue where has_captions and {these}"))
+            # A publisher may correct a transcript where it is.
+            have -= set(db.column(f"select video_id from caption_tracks where source = 'publisher' and {these}"))
         left = []
         for item in items:
             if item.item_id in have:
