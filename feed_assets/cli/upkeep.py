@@ -55,6 +55,7 @@ def forget(
 ) -> None:
     """Erase a channel or a video for good. Later runs won't take it in again. Payments stay on record."""
     from feed_assets.operations import forget as erasure
+    from feed_assets.operations.erasure.archive import erase_from_archive
 
     workspace = workspace_of(context)
     target, counts = erasure.preview(workspace, what)
@@ -67,6 +68,7 @@ def forget(
         raise typer.Exit(1)
     for path in erasure.forget(workspace, target.target_id):
         warn(f"{path} still names it. It isn't the warehouse's own, so it was left as it is.")
+    erase_from_archive(workspace)
     if as_json:
         say_json({"kind": target.kind, "id": target.target_id, "rows": counts})
     else:

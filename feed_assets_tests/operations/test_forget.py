@@ -1,6 +1,7 @@
 """After an erasure no byte of it is left, and nothing else has changed."""
 
 import json
+import os
 import sqlite3
 import threading
 from contextlib import closing
@@ -14,6 +15,7 @@ from feed_assets.operations.forget import forget
 from feed_assets.store.database import Store
 from feed_assets_tests.samples import BAKING, CYCLING, vtt, write_video
 from feed_assets_tests.sources.files.folder_source import FolderSource, speech, traces
+from feed_assets_tests.stand_ins.models import Pinecone, api_error
 
 TITLE, WORD = "Quince jelly the slow way", "zanzibarite"
 
@@ -153,3 +155,24 @@ def test_it_names_the_tables_of_yours_that_it_would_drop(feed, source, embedding
     asked = feed("forget", feed.value("select video_id from videos"), status=1).err
 
     assert "drops your own tables, as they may hold it: my_notes\n" in asked
+
+
+def test_it_reaches_a_rounds_summary_in_pinecone(feed, source, embeddings, without_dagster, tmp_path):
+    write_video(source.root, "aB3xY_9kLm0", TITLE, [speech(WORD)])
+    write_video(source.root, "Zq7-x4g3JC4", "Chains", [speech("chains")])
+    (tmp_path / "round.yaml").write_text(f"sanity_query: {TITLE}\nchannels:\n- ref: files\n")
+    os.environ["PINECONE_API_KEY"] = "pinecone-test-key"
+    with Pinecone() as pinecone:
+        feed.configure(archive={"index": "memory", "control_url": pinecone.url})
+        feed("run", "round.yaml")
+        assert TITLE in str(pinecone.vectors)
+
+        pinecone.fault = api_error(403, "forbidden")
+        assert "still names it" in feed("forget", "aB3xY_9kLm0", "--yes", status=2).err
+        assert feed.column("select title from videos") == ["Chains"]
+        pinecone.fault = None
+        feed("forget", "aB3xY_9kLm0", "--yes")
+        assert pinecone.vectors == {}
+
+        feed("run")
+        assert ["[erased]" in vector["metadata"]["text"] for vector in pinecone.vectors.values()] == [True]

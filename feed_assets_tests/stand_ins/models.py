@@ -109,6 +109,10 @@ class Pinecone(StandIn):
         if request.path == "/vectors/upsert":
             self.vectors |= {(request.json["namespace"], v["id"]): v for v in request.json["vectors"]}
             return {"upsertedCount": len(request.json["vectors"])}
+        if request.path == "/vectors/delete":
+            for record_id in request.json["ids"]:
+                self.vectors.pop((request.json["namespace"], record_id), None)
+            return {}
         return {
             "name": request.path.rpartition("/")[2],
             "host": self.url,

@@ -7,10 +7,11 @@ from http import HTTPStatus
 
 import httpx
 
-from feed_assets.core.secrets import required_secret, secret
+from feed_assets.core.secrets import secret
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.operations.canary.probe import Differs, Result, probe
+from feed_assets.services.archive import pinecone_client
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.services.perplexity import perplexity_client
 
@@ -46,11 +47,7 @@ def _perplexity(run: Run) -> str:
 
 
 def _pinecone(run: Run) -> str:
-    import pinecone
-
-    archive = run.settings.archive
-    client = pinecone.Pinecone(api_key=required_secret("PINECONE_API_KEY", "The archive"), host=archive.control_url)
-    fields = client.indexes.describe(archive.index or "").schema.fields.values()
+    fields = pinecone_client(run.settings).indexes.describe(run.settings.archive.index or "").schema.fields.values()
     widths = {width for field in fields if (width := getattr(field, "dimension", None))}
     if run.settings.embedding.price:
         raise Differs(f"it exists; its vectors have {widths} dimensions, and ours cost to make", Result.UNTESTED)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from feed_assets.operations.erasure.archive import mark_archived_summaries
 from feed_assets.operations.erasure.mentions import Mentions
 from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.files.conclusion import unlisted_count
@@ -11,7 +12,7 @@ from feed_assets.store.declare import Table
 from feed_assets.store.session import Session, literal, one_of, under
 
 _TEXT_TYPES = ("VARCHAR", "VARCHAR[]", "JSON")
-_PATH_COLUMNS = ("path", "origin", "folder", "ref")
+_PATH_COLUMNS = ("path", "origin", "folder", "ref", "location")
 # These hold what a person typed, or what a channel that stays says of itself.
 _NOT_OURS_TO_EDIT = frozenset(
     "sources source_files forgotten channels channel_observations channel_documents expect sanity_query".split()
@@ -77,6 +78,7 @@ def delete_rows(db: Session, target: Target, source_ids: list[str], mentions: Me
     )
     _delete_rows_that_name_it(db, mentions)
     _recount_folders(db, target)
+    mark_archived_summaries(db, mentions)
     for table in schema.tables():
         _remove_mentions(db, table, target, mentions)
 

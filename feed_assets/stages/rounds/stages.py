@@ -1,13 +1,10 @@
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from feed_assets.core.errors import FeedError, Halt
-from feed_assets.core.faults import FaultKind
-from feed_assets.core.secrets import required_secret
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import ALL_CHANNELS, NO_CHANNELS, Item, Outcome, Stage
 from feed_assets.engine.workspace import Workspace
+from feed_assets.services.archive import archive_index, record_id
 from feed_assets.services.embedding.embedder import Embedder, Text
 from feed_assets.services.ledger import SPENT_USD
 from feed_assets.stages.rounds.sanity import sanity_hits
@@ -119,30 +116,16 @@ class RoundArchive(Stage):
         return workspace.settings.archive.index, workspace.settings.archive.namespace
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-        try:
-            import pinecone
-        except ImportError as error:
-            raise FeedError("archive.index needs the extra: pip install '.[pinecone]'") from error
         archive = run.settings.archive
-        client = pinecone.Pinecone(api_key=required_secret("PINECONE_API_KEY", "The archive"), host=archive.control_url)
         for item in items:
-            try:
-                _upsert(run, client, item)
-            except pinecone.ResponseParsingError as error:
-                raise Halt(FaultKind.OUTAGE, "Pinecone's reply wasn't understood") from error
-            except pinecone.PineconeError as error:
-                raise Halt(FaultKind.OUTAGE, f"Pinecone didn't take the summary: {error}") from error
-            yield Outcome(
-                item, {ROUND_ARCHIVE: [{"round_id": item.item_id, "location": f"{archive.index}/{archive.namespace}"}]}
-            )
+            with archive_index(run.settings, archive.index or "", "take the summary") as index:
+                index.upsert(vectors=[_record(run, item)], namespace=archive.namespace)
+            row = {"round_id": item.item_id, "location": f"{archive.index}/{archive.namespace}"}
+            yield Outcome(item, {ROUND_ARCHIVE: [row]})
 
 
-def _upsert(run: Run, client: Any, item: Item) -> None:
-    archive, summary = run.settings.archive, item.row["summary"]
+def _record(run: Run, item: Item) -> Row:
+    summary = item.row["summary"]
     (vector,) = run.shared(Embedder).embed("round_archive", [Text(summary)])
-    record = {
-        "id": f"round-{item.item_id}",
-        "values": vector.tolist(),
-        "metadata": {"name": item.row["name"], "text": summary},
-    }
-    client.index(archive.index).upsert(vectors=[record], namespace=archive.namespace)
+    metadata = {"name": item.row["name"], "text": summary}
+    return {"id": record_id(item.item_id), "values": vector.tolist(), "metadata": metadata}

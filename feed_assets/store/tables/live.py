@@ -135,5 +135,9 @@ ROUND_ARCHIVE = Table(
     "round_archive",
     "One row per round whose summary is in Pinecone.",
     ("round_id",),
-    (ROUND_ID, Column("location", "VARCHAR", "The index and namespace")),
+    (
+        ROUND_ID,
+        Column("location", "VARCHAR", "The index and namespace"),
+        Column("names_erased", "BOOLEAN", "It names what `feed forget` erased, and is yet to be deleted there"),
+    ),
 )

@@ -21,7 +21,7 @@ TRANSCRIPTS = Table(
         Column(
             "uncorrected_text_hash",
             "VARCHAR",
-            "Its `text_hash` before a newer reader or its publisher corrected it, so that nothing is bought again; else null",
+            "Its `text_hash` before we or its publisher corrected it, so that nothing is bought again; else null",
         ),
         SOURCE,
         ORIGIN,
