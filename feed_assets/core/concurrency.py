@@ -1,6 +1,7 @@
 """Doing several things at once without losing any that were paid for."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
@@ -15,6 +16,7 @@ from feed_assets.core.waiting import calls_under_way
 T = TypeVar("T")
 R = TypeVar("R")
 _SILENT_WAIT_S = 1
+_QUICK_SWITCH_S = 0.0001
 
 
 def chunks(values: Sequence[T], size: int) -> list[Sequence[T]]:
@@ -75,3 +77,17 @@ def in_threads(work: Callable[[T], R], values: Sequence[T], count: int) -> Itera
     with ThreadPoolExecutor(count) as threads:
         for _, result in as_finished(threads, [partial(work, value) for value in values], count):
             yield result
+
+
+@contextmanager
+def quick_thread_switches() -> Iterator[None]:
+    """For threads that make short calls to a model, beside one that runs Python.
+
+    After each call they wait for the interpreter, by default for 5 ms, which is longer than the call took.
+    """
+    before = sys.getswitchinterval()
+    sys.setswitchinterval(_QUICK_SWITCH_S)
+    try:
+        yield
+    finally:
+        sys.setswitchinterval(before)

@@ -28,6 +28,10 @@ class Run:
     run_id: str
     budget_id: str
     channel_ids: Sequence[str] | None
+    # The run of the command that started this one.
+    parent: "Run | None" = None
+    # What is put here is closed as the run ends.
+    cleanup: ExitStack = field(default_factory=ExitStack)
     _shared: dict[object, Any] = field(default_factory=dict)
     _sharing: threading.RLock = field(default_factory=threading.RLock)
 
@@ -36,6 +40,11 @@ class Run:
         """For a search or a question. What it spends is on the ledger at once, and in the next copy."""
         run_id = str(uuid4())
         return cls(workspace, run_id, run_id, None)
+
+    @property
+    def outermost(self) -> "Run":
+        """What it shares lasts for the whole command."""
+        return self.parent.outermost if self.parent else self
 
     @property
     def cap_id(self) -> str:
@@ -68,6 +77,7 @@ def running(
     channel_ids: Sequence[str] | None = None,
     run_id: str | None = None,
     budget_id: str | None = None,
+    parent: Run | None = None,
 ) -> Iterator[Run]:
     """Wrap anything that writes. However it ends, analysts then see what it committed.
 
@@ -84,7 +94,9 @@ def running(
                 locks.enter_context(store.lock(f"run-{run_id}"))
             for channel_id in sorted(channel_ids or ()):
                 locks.enter_context(store.lock(f"channel-{channel_id}"))
-            yield Run(workspace, run_id, budget_id or run_id, channel_ids)
+            run = Run(workspace, run_id, budget_id or run_id, channel_ids, parent)
+            with run.cleanup:
+                yield run
     finally:
         live_run_ids(store)  # Sweeps this run's lock away.
         publish_changes(store)

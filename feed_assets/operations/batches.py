@@ -43,7 +43,7 @@ def channel_batches(run: Run, needed: Mapping[str, Collection[str]]) -> list[Bat
 def run_batch(run: Run, batch: Batch, run_id: str | None = None) -> Finished:
     """In a run of its own, which holds the channels' locks and shares the budget of `run`."""
     finished = Finished(batch.channel_ids)
-    with running(run.workspace, batch.channel_ids, run_id, run.budget_id) as batch_run:
+    with running(run.workspace, batch.channel_ids, run_id, run.budget_id, parent=run) as batch_run:
         started = time.monotonic()
         for stage, report in run_in_order(batch_run, stages(), batch.names):
             finished.reports[stage.name] = report

@@ -13,6 +13,7 @@ from feed_assets.operations.requests import clear_requests
 from feed_assets.sources.registry import Source, channels_of, registered
 from feed_assets.stages.catalogue.refresh import channels_that_lost_videos, drop_emptied_channels, refresh
 from feed_assets.stages.graph import routine, stages
+from feed_assets.stages.index.head_start import embed_files_as_they_are_read
 
 
 class Executor(Protocol):
@@ -37,7 +38,7 @@ class Updater:
 
     def update(self, sources: Sequence[Source], names: Collection[str], is_full: bool = False) -> list[str]:
         """Look at the sources again, bring their channels up to date, and return those."""
-        refresh(self.run, sources, is_full)
+        _refresh(self.run, sources, names, is_full)
         with self.run.store.transaction() as db:
             channel_ids = channels_of(db, sources)
         self.update_channels(channel_ids, names)
@@ -72,7 +73,7 @@ def update_in_batches(run: Run, channel_ids: Sequence[str], names: Collection[st
     if channel_ids:
         with run.store.transaction() as db:
             sources = registered(db, channel_ids) if "catalogue_snapshots" in names else []
-        refresh(run, sources)
+        _refresh(run, sources, names)
         needed = plan_channels(run, stages(), channel_ids, names)
         yield Finished([channel_id for channel_id in channel_ids if channel_id not in needed])
         for batch in channel_batches(run, needed):
@@ -80,3 +81,9 @@ def update_in_batches(run: Run, channel_ids: Sequence[str], names: Collection[st
         Updater(run).clean_up(names)
     across_channels = plan_warehouse(run, stages(), names)
     yield run_batch(run, Batch(None, across_channels), run_id) if across_channels else Finished(None)
+
+
+def _refresh(run: Run, sources: Sequence[Source], names: Collection[str], is_full: bool = False) -> None:
+    if "lancedb_index" in names:
+        embed_files_as_they_are_read(run)
+    refresh(run, sources, is_full)

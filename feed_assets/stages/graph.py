@@ -41,8 +41,9 @@ def stages() -> Graph:
         ChannelDocuments(),
         Relevance(),
         Passages(),
-        LancedbIndex(),
+        # It goes before the index, as the spare cores are embedding by then.
         NameCandidates(),
+        LancedbIndex(),
         Entities(),
         Assertions(),
         Verifications(),

@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from feed_assets.core.concurrency import as_finished, chunks
+from feed_assets.core.concurrency import as_finished, chunks, quick_thread_switches
 from feed_assets.core.errors import Halt
 from feed_assets.core.progress import progress_bar
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.run import Run
 from feed_assets.services.embedding.cache import VectorCache
+from feed_assets.services.embedding.early import EarlyVectors
 from feed_assets.services.embedding.local import embed_locally, load_session, unit
 from feed_assets.services.embedding.served import EmbeddingServer
 from feed_assets.services.workers import dask_client, usable_cores
@@ -84,17 +85,18 @@ class Embedder:
         meanwhile: Callable[[], object],
     ) -> None:
         self.check()
-        is_served = bool(self.settings.base_url)
-        # A request serves one channel, so that its cost is that channel's.
-        groups = [list(g) for _, g in groupby(missing, lambda m: m[1].channel_id)] if is_served else [missing]
-        batches = [batch for g in groups for batch in chunks(g, _SERVED_BATCH if is_served else _LOCAL_BATCH)]
+        early = self._run.outermost.shared(EarlyVectors).take(key for key, _ in missing)
+        early = {key: _as_stored(vector) for key, vector in early.items()}
+        vectors |= early
+        unsaved = [(key, text.video_id, early[key]) for key, text in missing if key in early]
+        batches = self._batches([(key, text) for key, text in missing if key not in early])
         tasks = [self._task(stage, [text for _, text in batch]) for batch in batches]
-        unsaved: list[tuple[int, str | None, np.ndarray]] = []
         saved_at = time.monotonic()
         try:
             with self._workers() as (workers, ahead), progress_bar("embedding", len(missing), "texts") as bar:
+                bar.update(len(early))
                 for number, made in as_finished(workers, tasks, ahead, meanwhile):
-                    for (key, text), vector in zip(batches[number], unit(made).astype(np.float16), strict=True):
+                    for (key, text), vector in zip(batches[number], _as_stored(made), strict=True):
                         vectors[key] = vector
                         unsaved.append((key, text.video_id, vector))
                     bar.update(len(made))
@@ -103,6 +105,13 @@ class Embedder:
                         unsaved, saved_at = [], time.monotonic()
         finally:
             self._cache.put(unsaved)
+
+    def _batches(self, texts: list[tuple[int, Text]]) -> list[Sequence[tuple[int, Text]]]:
+        if not self.settings.base_url:
+            return chunks(texts, _LOCAL_BATCH)
+        # A request serves one channel, so that its cost is that channel's.
+        by_channel = groupby(texts, lambda keyed: keyed[1].channel_id)
+        return [batch for _, group in by_channel for batch in chunks(list(group), _SERVED_BATCH)]
 
     def _task(self, stage: str, batch: list[Text]) -> Callable[[], np.ndarray]:
         texts = [text.text for text in batch]
@@ -119,5 +128,9 @@ class Embedder:
                 yield cluster.get_executor(pure=False, retries=2), 256
             return
         count = settings.threads or (_SERVED_REQUESTS if settings.base_url else usable_cores())
-        with ThreadPoolExecutor(count) as threads:
+        with quick_thread_switches(), ThreadPoolExecutor(count) as threads:
             yield threads, count if settings.base_url else count * 64
+
+
+def _as_stored(vectors: np.ndarray) -> np.ndarray:
+    return unit(vectors).astype(np.float16)

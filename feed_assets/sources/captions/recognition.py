@@ -16,6 +16,8 @@ from feed_assets.sources.captions.timed_text import is_timed_xml
 SUFFIXES = frozenset(READERS) - {"text", "cues"}
 # A file with one of these suffixes may be anything. Any other is captions, or else is broken.
 GENERAL_SUFFIXES = frozenset({"txt", "md", "markdown", "html", "htm", "xml", "json", "jsonl", "csv", "tsv"})
+# These are parsed as data first, to see whether they hold a transcript.
+DATA_SUFFIXES = frozenset({"json", "jsonl", "csv", "tsv", "xml"})
 
 
 class NotTranscript(StrEnum):
@@ -71,7 +73,7 @@ def recognize(path: PurePath, text: str) -> Captions | NotTranscript:
     suffix = path.suffix.lower().lstrip(".")
     if suffix not in GENERAL_SUFFIXES:
         return read_captions(suffix, text)
-    if suffix in ("json", "jsonl", "csv", "tsv", "xml"):
+    if suffix in DATA_SUFFIXES:
         return _recognize_data(suffix, text)
     is_project_file = bool(_PROJECT_NAME.fullmatch(path.stem))
     try:

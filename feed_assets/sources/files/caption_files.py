@@ -7,7 +7,8 @@ from pathlib import Path, PurePath
 from feed_assets.core.errors import FeedError
 from feed_assets.core.files import read_text
 from feed_assets.core.sanitize import sanitized
-from feed_assets.sources.captions.recognition import SUFFIXES, NotTranscript, recognize
+from feed_assets.sources.captions.parsed import ParsedCaptions
+from feed_assets.sources.captions.recognition import DATA_SUFFIXES, SUFFIXES, NotTranscript, recognize
 from feed_assets.sources.files.file_names import format_of, split_name
 from feed_assets.sources.files.media_files import MEDIA_FORMATS, MEDIA_SOURCE, media_observation
 from feed_assets.sources.files.outcomes import PassedOver
@@ -35,7 +36,7 @@ def is_own_page(text: str) -> bool:
     return bool(_OWN_PAGE.search(text[:2000]))
 
 
-def read_file(path: Path, below_root: PurePath) -> Reading | PassedOver | NotTranscript:
+def read_file(path: Path, below_root: PurePath, parsed: ParsedCaptions) -> Reading | PassedOver | NotTranscript:
     """Raises `FeedError` if it is meant as a transcript and can't be read."""
     format_name = format_of(path.name)
     if format_name in MEDIA_FORMATS:
@@ -50,16 +51,18 @@ def read_file(path: Path, below_root: PurePath) -> Reading | PassedOver | NotTra
     if is_own_page(text):
         return PassedOver.OWN_OUTPUT
     try:
-        return _read_transcript(path, below_root, text)
+        return _read_transcript(path, below_root, text, parsed)
     except FeedError as error:
         raise FeedError(f"{path}: {error}") from error
 
 
-def _read_transcript(path: Path, below_root: PurePath, text: str) -> Reading | NotTranscript:
+def _read_transcript(path: Path, below_root: PurePath, text: str, parsed: ParsedCaptions) -> Reading | NotTranscript:
     captions = recognize(below_root, text)
     if isinstance(captions, NotTranscript):
         return captions
     format_name, name = format_of(path.name), split_name(path)
+    if format_name not in DATA_SUFFIXES:
+        parsed.keep(format_name, text, captions)
     seen = stated_observation(captions, str(path), has_front_matter=text.lstrip().startswith(("---", "+++")))
     seen.kind, seen.source, seen.payload = "captions", "markdown" if format_name == "md" else "captions", text
     assert seen.video

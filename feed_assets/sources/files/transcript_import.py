@@ -8,6 +8,7 @@ from tqdm import tqdm
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.values import Row
+from feed_assets.sources.captions.parsed import ParsedCaptions
 from feed_assets.sources.captions.recognition import NotTranscript
 from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES, Reading, read_file
@@ -32,6 +33,7 @@ def _key(path: str) -> _Key:
 class TranscriptImport:
     def __init__(self, state: ImportState, bar: tqdm) -> None:
         self._state, self._bar = state, bar
+        self._parsed = state.run.outermost.shared(ParsedCaptions)
         # What earlier runs and batches took from each place, including files that have since gone.
         self._known_at: dict[_Key, list[Row]] = defaultdict(list)
         self._stems: dict[Path, set[str]] = defaultdict(set)
@@ -120,7 +122,7 @@ class TranscriptImport:
     def _read(self, path: str) -> Reading | None:
         state = self._state
         try:
-            result = read_file(Path(path), state.below_root(Path(path)))
+            result = read_file(Path(path), state.below_root(Path(path)), self._parsed)
         except FeedError as error:
             state.note_failed(path, str(error))
             return None

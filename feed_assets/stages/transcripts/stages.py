@@ -10,7 +10,7 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.captions.embedded import content_at
-from feed_assets.sources.captions.formats import read_captions
+from feed_assets.sources.captions.parsed import ParsedCaptions
 from feed_assets.stages.transcripts.choice import Candidate, choose
 from feed_assets.stages.transcripts.corrections import READER_VERSION, earlier_readings, uncorrected_text_hash
 from feed_assets.store.session import Session, grouped, one_of
@@ -51,7 +51,7 @@ class Transcripts(Stage):
             readings = earlier_readings(db, ids(items))
         tracks_of = grouped(tracks, "video_id")
         for item in items:
-            candidates, faults = _parse(tracks_of[item.item_id], payloads)
+            candidates, faults = _parse(tracks_of[item.item_id], payloads, run.outermost.shared(ParsedCaptions))
             earlier = readings.get(item.item_id)
             if earlier and not candidates and not faults:
                 faults = _emptied(earlier, tracks_of[item.item_id])
@@ -95,12 +95,12 @@ class Transcripts(Stage):
         return statuses
 
 
-def _parse(tracks: list[Row], payloads: dict[str, str]) -> tuple[list[Candidate], list[Fault]]:
+def _parse(tracks: list[Row], payloads: dict[str, str], parsed: ParsedCaptions) -> tuple[list[Candidate], list[Fault]]:
     candidates, faults = [], []
     for track in tracks:
         content = content_at(json.loads(payloads[track["observation_id"]]), track["payload_path"])
         try:
-            captions = read_captions(track["format"], content)
+            captions = parsed.read(track["format"], content)
         except FeedError as error:
             faults.append(Fault(FaultKind.UNREADABLE_FILE, f"{track['origin']}: {error}"))
             continue
