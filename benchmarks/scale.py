@@ -17,7 +17,7 @@ from feed_assets.core.values import parse_time
 from feed_assets.reading.evaluation import read_questions
 from feed_assets.services.embedding.local import embed_freely, unit
 from feed_assets.stages.index.filters import Filter
-from feed_assets.stages.index.search import Searcher, by_vector
+from feed_assets.stages.index.search import Searcher, by_vector, probes
 from feed_assets.store.lance import LanceIndex
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.server import Request, StandIn
@@ -113,7 +113,7 @@ def vector_search(bench: Bench, size: str, folder: Path) -> None:
             )
 
         def indexed(vector: np.ndarray, where: Filter = where) -> list[dict]:
-            return by_vector(opened, vector, 10, " and ".join(where.conditions()))
+            return by_vector(opened, vector, 10, " and ".join(where.conditions()), probes(opened, where))
 
         pairs = [
             [{(r["video_id"], r["position"]) for r in way(vector)} for way in (exact, indexed)] for vector in vectors

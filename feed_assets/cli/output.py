@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+import unicodedata
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -41,10 +42,20 @@ def _as_json(value: Any) -> Any:
 
 
 def say_table(headers: Sequence[str], rows: Iterable[Sequence[Any]], width: int = _CELL_CHARACTERS) -> None:
-    from tabulate import tabulate
+    """Laid out here, as loading a library for it takes a sixth of a run that has nothing to do."""
+    head, *body = [[_cell(value, width) for value in row] for row in (headers, *rows)]
+    widths = [max([_columns(title) + 2, *(_columns(row[n]) for row in body)]) for n, title in enumerate(head)]
+    for row in (head, ["-" * each for each in widths], *body):
+        padded = (text + " " * (each - _columns(text)) for text, each in zip(row, widths, strict=True))
+        say("  ".join(padded).rstrip())
 
-    def cell(value: Any) -> str:
-        text = " ".join(printable("" if value is None else value).split())
-        return text if len(text) <= width else text[: width - 1] + "…"
 
-    say(tabulate([list(map(cell, row)) for row in rows], list(map(cell, headers)), disable_numparse=True))
+def _cell(value: Any, width: int) -> str:
+    text = " ".join(printable("" if value is None else value).split())
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def _columns(text: str) -> int:
+    """How wide it is in a terminal."""
+    shown = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
+    return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in shown)

@@ -32,6 +32,7 @@ _SMALL_FRAGMENTS = 8
 VECTOR_INDEX_ROWS = 2000
 # A fragment is written again when this much of it has been deleted.
 _DELETED_SHARE = 0.1
+_FILTERED_COLUMNS = ("video_id", "channel_id", "published_at")
 
 
 def import_lancedb() -> ModuleType:
@@ -178,10 +179,11 @@ class LanceIndex:
 
         row_count = table.count_rows()
         indexed = {column for index in table.list_indices() for column in index.columns}
-        missing = {KEYWORDS, "video_id", "channel_id"} - indexed
+        missing = {KEYWORDS, *_FILTERED_COLUMNS}.intersection(table.schema.names) - indexed
         for column in sorted(missing):
             # `icu` finds words in Chinese and Japanese too.
-            table.create_index(column, config=FTS(base_tokenizer="icu") if column == KEYWORDS else BTree())
+            by_words = FTS(base_tokenizer="icu", num_workers=os.cpu_count())
+            table.create_index(column, config=by_words if column == KEYWORDS else BTree())
         # Format version 1 searched the text as written, and that index serves until the new one is built.
         for index in table.list_indices():
             if index.columns == ["text"]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+import numpy as np
+
 from feed_assets.store.session import literal, one_of
 
 # A video's id, and a passage's position in it.
@@ -29,6 +31,15 @@ class Filter:
         times = {">=": self.since, "<": self.before}
         conditions += [f"published_at {sign} timestamp '{at:%Y-%m-%d %H:%M:%S}'" for sign, at in times.items() if at]
         return conditions
+
+    def share_of(self, times_s: np.ndarray) -> float:
+        """The share of these times, in seconds since 1970, that its dates let through. An unknown one is NaN."""
+        passes = np.ones(len(times_s), bool)
+        if self.since:
+            passes &= times_s >= self.since.timestamp()
+        if self.before:
+            passes &= times_s < self.before.timestamp()
+        return float(passes.mean()) if len(passes) else 1
 
     @property
     def videos(self) -> str:

@@ -32,6 +32,8 @@ Mode = Literal["hybrid", "keyword", "vector"]
 MAX_HITS = 1000
 CANDIDATES = 40
 _FEWEST_PROBES = 48
+# Dates that let less than this share of the videos through are a narrow filter.
+_NARROW_SHARE = 0.125
 _FEWEST_RESCORED = 20
 # A longer list of passages is slow as a condition, so that many candidates are fetched and checked instead.
 _LISTED_PASSAGES = 1000
@@ -50,6 +52,8 @@ class OpenIndex:
     quarantined_ids: tuple[str, ...]
     # For each video whose transcript another has too, the hash of that text.
     copies: dict[str, str]
+    # When each video was published, in seconds since 1970.
+    published_s: np.ndarray
 
 
 class Searcher:
@@ -98,11 +102,11 @@ class Searcher:
             depth = max(depth, _LISTED_PASSAGES)
         vector = cache(lambda: opened.embedder.query(query.text))
         conditions = _conditions(opened, where)
-        lists = self._candidates(opened, query, vector, depth, conditions, mode)
+        lists = self._candidates(opened, query, vector, depth, conditions, mode, where)
         # Most searches meet no advert, and are quicker without a condition.
         if not where.include_adverts and any(row.get("is_advert") for rows in lists.values() for row in rows):
             conditions.append("is_advert is not true")
-            lists = self._candidates(opened, query, vector, depth, conditions, mode)
+            lists = self._candidates(opened, query, vector, depth, conditions, mode, where)
         if not (nearest or where.passages or _anything_matches(opened, query, where, lists)):
             return []
         if mode == "hybrid":
@@ -124,11 +128,12 @@ class Searcher:
         depth: int,
         conditions: list[str],
         mode: Mode,
+        where: Filter,
     ) -> dict[str, list[Row]]:
         condition, lists = " and ".join(conditions), {}
         by_words = None if mode == "vector" else self._beside.submit(_by_keyword, opened, query, depth, condition)
         if mode != "keyword":
-            lists["vector"] = by_vector(opened, vector(), depth, condition)
+            lists["vector"] = by_vector(opened, vector(), depth, condition, probes(opened, where))
         if by_words:
             lists["keyword"] = by_words.result()
         return lists
@@ -144,6 +149,7 @@ class Searcher:
                 "select video_id, text_hash from transcripts qualify count(*) over (partition by text_hash) > 1"
             )
             quarantined = tuple(db.column("select video_id from quarantine"))
+            published_s = np.array(db.column("select epoch(published_at) from videos"), float)
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
             if has_entries:
@@ -157,7 +163,17 @@ class Searcher:
         partitions = partition_count(state.trained_row_count)
         columns = [name for name in HIT_COLUMNS if name in table.schema.names]
         self._opened = OpenIndex(
-            stamp, table, embedder, partitions, column, columns, table.count_rows(), names, quarantined, copies
+            stamp,
+            table,
+            embedder,
+            partitions,
+            column,
+            columns,
+            table.count_rows(),
+            names,
+            quarantined,
+            copies,
+            published_s,
         )
         return self._opened
 
@@ -217,11 +233,17 @@ def _by_keyword(opened: OpenIndex, query: Query, depth: int, condition: str) -> 
     return [row | {"score": row["_score"]} for row in search.to_list()]
 
 
-def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str) -> list[Row]:
+def probes(opened: OpenIndex, where: Filter) -> int:
+    """How many partitions to search. A third hold nearly all true neighbours, but the few that pass may be in any."""
+    share = where.share_of(opened.published_s)
+    if where.video_id or where.channel_ids or where.speakers or where.passages or share < _NARROW_SHARE:
+        return max(_FEWEST_PROBES, opened.partitions)
+    return max(_FEWEST_PROBES, opened.partitions // (3 if share == 1 else 2))
+
+
+def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str, probe_count: int) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*opened.columns, "_distance"]).limit(depth)
-    # A third of the partitions hold nearly all true neighbours, but what passes a filter may be in any.
-    probes = max(_FEWEST_PROBES, opened.partitions if condition else opened.partitions // 3)
-    search = search.nprobes(probes).refine_factor(max(2, _FEWEST_RESCORED // depth))
+    search = search.nprobes(probe_count).refine_factor(max(2, _FEWEST_RESCORED // depth))
     if condition:
         search = search.where(condition)
     return [row | {"score": 1 - row["_distance"]} for row in search.to_list()]
