@@ -20,7 +20,7 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations import checks
 from feed_assets.operations.checks import Finding
-from feed_assets.services.chat import first_that_answers
+from feed_assets.services.chat_servers import first_that_answers
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.store.lance import LanceIndex
 

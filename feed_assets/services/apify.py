@@ -33,6 +33,7 @@ _POLL = timedelta(seconds=3)
 _CLOCK_SKEW = timedelta(minutes=10)
 _LOOKS_AFTER_UNCLEAR_START = (0.5, 2.0)
 _NO_ROOM = ("concurrent-runs-limit-exceeded", "actor-memory-limit-exceeded")
+_REFUSALS = {401: FaultKind.BAD_KEY, 402: FaultKind.QUOTA_EXHAUSTED, 403: FaultKind.BAD_KEY, 429: FaultKind.OUTAGE}
 # A purchase that brought nothing is made this often at most, and then not again for a week.
 MAX_TRIES = 3
 TRIES_COUNT_FOR = timedelta(days=7)
@@ -52,6 +53,11 @@ class Actor:
 
 class NoRoom(Halt):
     """The account's plan allows no more runs at once."""
+
+
+def error_in(row: Row) -> str:
+    """What a dataset's row says went wrong, if anything."""
+    return " ".join(str(row[key]) for key in ("errorCode", "error") if row.get(key))
 
 
 def has_tries_left(purchases: Sequence[Row]) -> bool:
@@ -78,10 +84,8 @@ class Apify:
         """Reserve, and record what is about to be bought."""
         usd = round(max(usd + self._settings.usd_per_start, self._settings.minimum_cap_usd), 6)
         with self._run.store.transaction() as db:
-            key = {
-                "spend_id": Ledger(self._run).reserve(Purchase("apify", actor.stage, channel_id, usd)),
-                "channel_id": channel_id,
-            }
+            spend_id = Ledger(self._run).reserve(Purchase("apify", actor.stage, channel_id, usd))
+            key = {"spend_id": spend_id, "channel_id": channel_id}
             intent = key | {"actor": actor.name, "input": run_input, "state": "intended", "intended_at": now()}
             db.insert(ACTOR_RUNS, [intent])
             is_video = "urls" in run_input
@@ -263,7 +267,4 @@ def _refusal(error: Any) -> Halt:
         return NoRoom(FaultKind.OUTAGE, said)
     if error.type == "max-total-charge-usd-below-minimum":
         return Halt(FaultKind.BAD_SETUP, f"set apify.minimum_cap_usd, as Apify says: {error.message}")
-    kind = {401: FaultKind.BAD_KEY, 402: FaultKind.QUOTA_EXHAUSTED, 403: FaultKind.BAD_KEY, 429: FaultKind.OUTAGE}.get(
-        error.status_code, FaultKind.BAD_SETUP
-    )
-    return Halt(kind, said)
+    return Halt(_REFUSALS.get(error.status_code, FaultKind.BAD_SETUP), said)

@@ -1,5 +1,6 @@
 """What an actor charges, as its runs state it. The settings hold only what we expect before the first run."""
 
+from collections.abc import Collection
 from typing import Any
 
 from feed_assets.core.settings.live import Apify as ApifySettings
@@ -7,16 +8,20 @@ from feed_assets.store.session import Session
 
 
 def stated_item_price(run: Any) -> float | None:
-    """US dollars for one item. Where that depends on the user's plan, the highest."""
-    pricing = run.pricing_info
+    """An actor may list events for options that we don't use, so only those that the run charged for count."""
+    charged = [name for name, count in (run.charged_event_counts or {}).items() if count]
+    return highest_item_price(run.pricing_info, charged)
+
+
+def highest_item_price(pricing: Any, event_names: Collection[str] | None = None) -> float | None:
+    """US dollars for one item, on the dearest plan and for the dearest of these events, or else of all."""
     prices = [getattr(pricing, "price_per_unit_usd", None)]
     prices += [tier.tiered_price_per_unit_usd for tier in (getattr(pricing, "tiered_pricing", None) or {}).values()]
     events = getattr(getattr(pricing, "pricing_per_event", None), "actor_charge_events", None) or {}
-    # An actor may list events for options that we don't use.
-    charged = {name for name, count in (run.charged_event_counts or {}).items() if count and not _is_start(name)}
-    for name in charged.intersection(events):
-        tiers = events[name].event_tiered_pricing_usd or {}
-        prices += [events[name].event_price_usd, *(tier.tiered_event_price_usd for tier in tiers.values())]
+    for name, event in events.items():
+        if not _is_start(name) and (event_names is None or name in event_names):
+            tiers = (event.event_tiered_pricing_usd or {}).values()
+            prices += [event.event_price_usd, *(tier.tiered_event_price_usd for tier in tiers)]
     return max(filter(None, prices), default=None)
 
 

@@ -96,6 +96,10 @@ class PageFolder:
                 path.unlink()
                 self.counts["removed"] += 1
 
+    def remove_former_names(self, video_id: str) -> None:
+        """Remove the page that a video had under an earlier title."""
+        self.remove_others(f"*{glob.escape(slug(None, video_id))}.md")
+
 
 def outside_ontology(folder: Path, settings: Settings) -> Path:
     claims = settings.claims

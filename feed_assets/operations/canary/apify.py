@@ -11,6 +11,7 @@ from feed_assets.core.settings.live import Apify
 from feed_assets.core.values import Row, now
 from feed_assets.engine.run import Run
 from feed_assets.operations.canary.probe import Differs, Result, finding, held, probe
+from feed_assets.services.apify_charges import highest_item_price
 from feed_assets.sources.youtube.bought import TRANSCRIPT_ACTOR, transcript_input
 from feed_assets.sources.youtube.shorts import SHORTS_ACTOR
 
@@ -55,7 +56,7 @@ def _offer(settings: Apify, name: str, setting: str) -> str:
     least_cap = getattr(pricing, "minimal_max_total_charge_usd", None) or 0
     if least_cap > settings.minimum_cap_usd:
         raise Differs(f"{name} refuses a cap under ${least_cap:g}; set apify.minimum_cap_usd to that")
-    price, reserved = _highest_item_price(pricing), getattr(settings, setting)
+    price, reserved = highest_item_price(pricing), getattr(settings, setting)
     if price is None:
         raise Differs(f"{name} states no price for an item; each run is capped all the same", Result.WARNING)
     if price > reserved:
@@ -67,17 +68,6 @@ def _in_force(pricings: list[Any]) -> Any:
     """The list holds past and announced prices too."""
     begun = [pricing for pricing in pricings if pricing.started_at <= now()]
     return max(begun, key=lambda pricing: pricing.started_at, default=None)
-
-
-def _highest_item_price(pricing: Any) -> float | None:
-    """Before a run, nothing says which of an actor's events and tiers will apply."""
-    prices = [getattr(pricing, "price_per_unit_usd", None)]
-    events = getattr(getattr(pricing, "pricing_per_event", None), "actor_charge_events", None) or {}
-    for name, event in events.items():
-        if "start" not in name:
-            tiers = (event.event_tiered_pricing_usd or {}).values()
-            prices += [event.event_price_usd, *(tier.tiered_event_price_usd for tier in tiers)]
-    return max(filter(None, prices), default=None)
 
 
 def _takes_input(settings: Apify) -> str:

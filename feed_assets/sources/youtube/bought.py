@@ -21,6 +21,7 @@ from feed_assets.services.apify import (
     NoRoom,
     Results,
     awaiting_adoption,
+    error_in,
     has_tries_left,
 )
 from feed_assets.services.apify_charges import latest_item_price
@@ -54,16 +55,12 @@ def _collect(db: Session, run: Run, channel_id: str, video_ids: list[str], rows:
         if video_id in video_ids and results.get(video_id, ("",))[0] != "done":
             results[video_id] = result
     observe(db, run.run_id, observations)
-    is_understood = results or not rows or any(map(_error_in, rows))
+    is_understood = results or not rows or any(map(error_in, rows))
     return results if is_understood else None
 
 
-def _error_in(row: Row) -> str:
-    return " ".join(str(row[key]) for key in ("errorCode", "error") if row.get(key))
-
-
 def _result_of(row: Row, has_tracks: bool) -> tuple[str, str | None]:
-    if error := _error_in(row):
+    if error := error_in(row):
         return ("captionless" if _CAPTIONLESS.match(error) else "error"), error
     if isinstance(row.get("transcript"), list | str) and not _has_words(row):
         return "empty", None

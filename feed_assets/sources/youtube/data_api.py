@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Generator, Sequence
+from datetime import timedelta
 from http import HTTPStatus
 from typing import Any
 from zoneinfo import ZoneInfo
+
+from pydantic import TypeAdapter, ValidationError
 
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.sanitize import sanitized
@@ -20,7 +23,7 @@ from feed_assets.store.tables.live import API_QUOTA
 
 SOURCE = "youtube-data-api"
 IDS_A_CALL = 50
-_DURATION = re.compile(r"P(?:(\d+)D)?(?:T(?:(\d+)H)?(?:(\d+)M)?(?:(\d+)S)?)?")
+_DURATION = TypeAdapter(timedelta)
 _CHAPTER = re.compile(r"^\W{0,2}((?:\d+:)?\d{1,2}:\d\d)\W+(.+)$", re.MULTILINE)
 _PARTS_READ = {"channels": {"id", "contentDetails"}, "playlistItems": {"contentDetails"}, "videos": {"id", "snippet"}}
 _LIVE_STATUS = {"upcoming": "is_upcoming", "live": "is_live", "none": "not_live"}
@@ -62,7 +65,8 @@ class DataApi:
         return [_video(item) for item in reply["items"]]
 
     def _use_quota(self) -> None:
-        day, limit = (now().astimezone(ZoneInfo("America/Los_Angeles")).date(), self._run.settings.youtube.daily_quota)
+        day = now().astimezone(ZoneInfo("America/Los_Angeles")).date()
+        limit = self._run.settings.youtube.daily_quota
         with self._run.store.transaction() as db:
             used = db.value("select units from api_quota where day = $day", day=day) or 0
             if used < limit:
@@ -162,15 +166,13 @@ def _is_list_of(resource: str, body: Any) -> bool:
 
 def _video(item: Row) -> Observation:
     about, counts = item.get("snippet", {}), item.get("statistics", {})
-    length = _DURATION.fullmatch(item.get("contentDetails", {}).get("duration", ""))
-    parts = zip(length.groups() if length else (), (86400, 3600, 60, 1), strict=False)
     facts = VideoFacts(
         Detail.OWN_RECORD,
         title=about.get("title"),
         description=about.get("description"),
         published_at=parse_time(about.get("publishedAt")),
         is_published_at_approximate=False,
-        duration_s=sum(int(part or 0) * seconds for part, seconds in parts) or None,
+        duration_s=_duration_s(item.get("contentDetails", {}).get("duration")),
         view_count=parse_count(counts.get("viewCount")),
         is_view_count_rounded=False,
         like_count=parse_count(counts.get("likeCount")),
@@ -184,6 +186,13 @@ def _video(item: Row) -> Observation:
     return Observation(
         "video", SOURCE, watch_url(item["id"]), item, about.get("channelId"), item["id"], now(), facts, profiles
     )
+
+
+def _duration_s(iso_8601: object) -> float | None:
+    try:
+        return _DURATION.validate_python(iso_8601).total_seconds() or None
+    except ValidationError:
+        return None
 
 
 def _chapters(description: str) -> list[Row] | None:

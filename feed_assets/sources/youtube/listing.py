@@ -68,11 +68,8 @@ class Listing:
         endings: list[Ending] = []
         for tab in tabs:
             ending = self._walk(tab, ref)
-            if (
-                self._channel_id
-                and ref != self._channel_id
-                and ending.kind in (FaultKind.HANDLE_MOVED, FaultKind.NOT_FOUND)
-            ):
+            is_lost = ending.kind in (FaultKind.HANDLE_MOVED, FaultKind.NOT_FOUND)
+            if is_lost and self._channel_id and ref != self._channel_id:
                 self._faults.append(Fault(FaultKind.HANDLE_MOVED, f"{ref} no longer leads to {self._channel_id}"))
                 ref = self._channel_id
                 ending = self._walk(tab, ref)
@@ -154,22 +151,26 @@ class Listing:
             result["reason"] += f"; the selection is {scope} {top_n}"
         channel_ids = db.column("select channel_id from source_channels where source_id = $id", id=self._id) or [None]
         db.upsert(CATALOGUE_SNAPSHOTS, [self._snapshot | result | {"channel_id": c} for c in channel_ids])
-        self._faults += [
+        # YouTube's count may include a few videos that no tab shows. A wider gap calls for another walk.
+        if result["ended_by"] == FaultKind.COUNT_MISMATCH and count < 0.98 * result["stated_count"]:
+            db.delete(LISTING_CHECKPOINTS, "source_id", [self._id])
+        faults = self._faults_in(endings, result, has_channel=channel_ids != [None])
+        clear_failures(db, STAGE, [self._id])
+        db.upsert(FAILURES, [failure_row(self._run, STAGE, self._id, fault, channel_ids[0]) for fault in faults])
+        log.info("%s: %s, %s", self._source.ref, result["status"], result["reason"])
+
+    def _faults_in(self, endings: list[Ending], result: Row, has_channel: bool) -> list[Fault]:
+        if not has_channel and result["ended_by"] == FaultKind.NOT_FOUND:
+            return [Fault(FaultKind.NOT_FOUND, _no_such(self._source, endings[0].detail))]
+        faults = self._faults + [
             Fault(FaultKind(ending.kind), f"{self._source.ref} ({ending.tab}): {ending.detail}")
             for ending in endings
             if ending.kind not in WHOLE | {FaultKind.LIMIT_REACHED, FaultKind.FORGOTTEN}
             and result["status"] != "complete"
         ]
         if result["ended_by"] == FaultKind.COUNT_MISMATCH:
-            self._faults.append(Fault(FaultKind.COUNT_MISMATCH, f"{self._source.ref}: {result['reason']}"))
-            # YouTube's count may include a few videos that no tab shows. A wider gap calls for another walk.
-            if count < 0.98 * result["stated_count"]:
-                db.delete(LISTING_CHECKPOINTS, "source_id", [self._id])
-        if channel_ids == [None] and result["ended_by"] == FaultKind.NOT_FOUND:
-            self._faults = [Fault(FaultKind.NOT_FOUND, _no_such(self._source, endings[0].detail))]
-        clear_failures(db, STAGE, [self._id])
-        db.upsert(FAILURES, [failure_row(self._run, STAGE, self._id, f, channel_ids[0]) for f in self._faults])
-        log.info("%s: %s, %s", self._source.ref, result["status"], result["reason"])
+            faults.append(Fault(FaultKind.COUNT_MISMATCH, f"{self._source.ref}: {result['reason']}"))
+        return faults
 
     def _snapshot_columns(self, endings: list[Ending], count: int) -> Row:
         policy = self._source.policy

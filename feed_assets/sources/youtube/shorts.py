@@ -3,7 +3,7 @@
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item
-from feed_assets.services.apify import Actor, Apify, Results
+from feed_assets.services.apify import Actor, Apify, Results, error_in
 from feed_assets.sources.observe import observe
 from feed_assets.sources.youtube.references import channel_url
 from feed_assets.sources.youtube.rows import read_row
@@ -24,12 +24,9 @@ def _collect(db: Session, run: Run, channel_id: str, item_ids: list[str], rows: 
             seen.channel_id, seen.video, seen.profiles, seen.tracks = channel_id, None, [], []
     observe(db, run.run_id, observations)
     count = sum(seen.kind == "video" for seen in observations)
-    error = next(
-        (str(row.get("errorCode") or row["error"]) for row in rows if row.get("errorCode") or row.get("error")), None
-    )
     if count:
         return dict.fromkeys(item_ids, ("done", f"{count} Shorts"))
-    if error:
+    if error := next(filter(None, map(error_in, rows)), None):
         return dict.fromkeys(item_ids, ("error", error))
     # The listing knows better than a dataset that shows no Shorts.
     if db.value("select count(*) from videos where channel_id = $id and tab = 'shorts'", id=channel_id):

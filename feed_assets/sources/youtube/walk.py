@@ -84,10 +84,8 @@ class Walk:
         ending.seen_count = len(self._seen)
         self.has_bad_token = self._is_jumping and ending.kind != FaultKind.BLOCKED
         if self._unread_count and ending.kind in WHOLE | {FaultKind.CUT_SHORT}:
-            ending.kind, ending.detail = (
-                FaultKind.PARSER_FAILED,
-                f"{self._unread_count} listed items could not be read",
-            )
+            ending.kind = FaultKind.PARSER_FAILED
+            ending.detail = f"{self._unread_count} listed items could not be read"
         elif not self._is_counted and ending.kind in WHOLE:
             ending.kind = FaultKind.PARSER_FAILED
             ending.detail = "yt-dlp listed videos from pages of a new layout, and nothing shows that those are all"

@@ -107,14 +107,14 @@ class Ontology:
         match = self._named.get(_key(term))
         # A short acronym means many things, so the page must be about the same subject too.
         if match and len("".join(_key(term))) <= 3 and term.isascii():
-            one, other = self._embed([claim, f"{match[0].title}. {match[0].opening}"])
+            one, other = embed_freely([claim, f"{match[0].title}. {match[0].opening}"])
             return match if one @ other >= SAME_SUBJECT else None
         return match
 
     def _by_meaning(self, term: str) -> tuple[Page, str] | None:
         if not self._specific_pages or len(term) <= 4:
             return None
-        fits = self._title_vectors @ self._embed([term])[0]
+        fits = self._title_vectors @ embed_freely([term])[0]
         page = self._specific_pages[int(fits.argmax())]
         # GPT-4 and GPT-5 mean nearly the same to the model, but not to a reader.
         has_same_numbers = re.findall(r"\d+", term) == re.findall(r"\d+", page.title)
@@ -133,9 +133,4 @@ class Ontology:
 
     @cached_property
     def _title_vectors(self) -> np.ndarray:
-
         return Embedder(self._run, Embedding()).embed("claim_topics", [Text(p.title) for p in self._specific_pages])
-
-    def _embed(self, texts: list[str]) -> np.ndarray:
-
-        return embed_freely(texts)

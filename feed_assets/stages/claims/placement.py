@@ -1,6 +1,5 @@
 """Placing claims on topics, and writing each episode's evidence ledger."""
 
-import glob
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -105,7 +104,7 @@ class LedgerPages(ClaimsStage):
             folder = podcast.working_dir or podcast.output_dir or run.settings.claims.output_dir
             pages = PageFolder(folder / "podcast-evidence", run.settings)
             path = _write_ledger(pages, podcast, item, claims[item.item_id])
-            pages.remove_others(f"*{glob.escape(slug(None, item.item_id))}.md")
+            pages.remove_former_names(item.item_id)
             row = {"video_id": item.item_id, "channel_id": item.channel_id, "path": str(path)}
             if pages.kept:
                 yield Outcome(item, {LEDGER_PAGES: [row]}, State.SKIPPED, "a person has edited its page")

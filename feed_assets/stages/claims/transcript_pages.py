@@ -1,6 +1,5 @@
 """Each episode's transcript as a Markdown page, with how far its claims have got."""
 
-import glob
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -64,7 +63,7 @@ class TranscriptPages(ClaimsStage):
             podcast = podcasts[item.channel_id or ""]
             pages = PageFolder(podcast.output_dir or run.settings.claims.output_dir, run.settings)
             path = _update_earlier_page(pages.root, item.row) or _write(pages, podcast, item, segments[item.item_id])
-            pages.remove_others(f"*{glob.escape(slug(None, item.item_id))}.md")
+            pages.remove_former_names(item.item_id)
             written = {TRANSCRIPT_PAGES: [{"video_id": item.item_id, "channel_id": item.channel_id, "path": str(path)}]}
             if pages.kept:
                 yield Outcome(item, written, State.SKIPPED, "a person has edited its page")

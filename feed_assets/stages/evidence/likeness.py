@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 from jellyfish import metaphone
-from rapidfuzz.distance import Indel
 
 _NEGATING = ("un", "in", "im", "il", "ir", "dis", "non", "anti", "a", "de", "mis")
 _OPPOSED = [("in", "de"), ("in", "ex"), ("im", "ex"), ("over", "under"), ("up", "down"), ("max", "min"), ("a", "de")]
@@ -11,6 +10,8 @@ _OPPOSED += [("hyper", "hypo"), ("micro", "macro"), ("pre", "post"), ("in", "out
 
 
 def spelling_likeness(one: str, other: str) -> float:
+    from rapidfuzz.distance import Indel
+
     return Indel.normalized_similarity(one, other)
 
 
@@ -21,7 +22,7 @@ def likeness(one: str, other: str) -> float:
     sounds = sound_of(one), sound_of(other)
     if by_letters < 0.4 or not all(sounds):
         return by_letters
-    return max(by_letters, (by_letters + 2 * Indel.normalized_similarity(*sounds)) / 3)
+    return max(by_letters, (by_letters + 2 * spelling_likeness(*sounds)) / 3)
 
 
 @lru_cache(maxsize=65536)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from statistics import median
 
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost, Job, total
@@ -10,13 +9,13 @@ from feed_assets.engine.stage import Stage
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.apify_charges import latest_item_price
 from feed_assets.sources.registry import as_if_run, dormant
-from feed_assets.stages.speech.outlook import outlook
+from feed_assets.stages.speech.outlook import outlook, usual_duration_s
 from feed_assets.store.session import Session
 
-_UNKNOWN_DURATION_S = 1800
 _SHORT_DURATION_S = 180
 # With this many videos tried, the channel's own record says more than the setting.
 _TRIED_ENOUGH = 10
+_WORDLESS = ("captionless", "blank", "empty", "without_a_caption_file")
 # What these charge doesn't depend on a video's length.
 _PRICED_BY_COUNT = {"preflight_verdicts", "shorts_metadata", "caption_tracks", "verifications"}
 
@@ -45,25 +44,19 @@ def forecast(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> 
         spoken = outlook(db, workspace.settings, channel_id).video_ids
     tried = [video["state"] == "done" for video in videos if video["state"] in ("done", "captionless", "blank")]
     chance = sum(tried) / len(tried) if len(tried) >= _TRIED_ENOUGH else workspace.settings.gate.captioned_share
-    usual_s = median([video["duration_s"] for video in videos if video["duration_s"]] or [_UNKNOWN_DURATION_S])
-    jobs = [
-        (
-            video["done"] or (),
-            Job(
-                video["duration_s"] or (_SHORT_DURATION_S if video["tab"] == "shorts" else usual_s),
-                video["text"],
-                chance if video["text"] is None and video["video_id"] not in spoken else 1.0,
-            ),
-        )
-        for video in videos
-        if video["video_id"] in spoken
-        or video["state"] not in ("captionless", "blank", "empty", "without_a_caption_file")
-    ]
-    return {
-        stage.name: stage.forecast(workspace, channel_id, [job for done, job in jobs if stage.name not in done])
-        or Cost()
-        for stage in paid
-    }
+    usual_s = usual_duration_s(videos)
+
+    def job(video: Row) -> Job:
+        is_sure = video["text"] is not None or video["video_id"] in spoken
+        assumed_s = _SHORT_DURATION_S if video["tab"] == "shorts" else usual_s
+        return Job(video["duration_s"] or assumed_s, video["text"], 1.0 if is_sure else chance)
+
+    with_words = [video for video in videos if video["video_id"] in spoken or video["state"] not in _WORDLESS]
+    costs = {}
+    for stage in paid:
+        jobs = [job(video) for video in with_words if stage.name not in (video["done"] or ())]
+        costs[stage.name] = stage.forecast(workspace, channel_id, jobs) or Cost()
+    return costs
 
 
 def forecast_once_run(workspace: Workspace, stages: Iterable[Stage], channel_id: str) -> dict[str, Cost]:

@@ -45,16 +45,18 @@ def by_embeddings(run: Run, video: Row) -> Scores:
     texts = [Text(f"{voice.name}: {voice.description}") for voice in voices]
     texts += [Text(sample, video_id=video["video_id"]) for sample in filter(None, [video["title"], *samples])]
     vectors = Embedder(run, Embedding()).embed("relevance", texts)
-    best_fits = np.sort(vectors[len(voices) :] @ vectors[: len(voices)].T, axis=0)[-max(1, len(samples) // 3) :].mean(
-        axis=0
-    )
+    fits = vectors[len(voices) :] @ vectors[: len(voices)].T
+    best_third = max(1, len(samples) // 3)
+    best_fits = np.sort(fits, axis=0)[-best_third:].mean(axis=0)
     strengths = np.clip((best_fits - _UNRELATED) / (_MATCHING - _UNRELATED), 0, 1)
-    # People who tell of their own work say "I" in about three words of a hundred.
+    return Scores({v.name: float(s) for v, s in zip(voices, strengths, strict=True)}, _fidelity(text), KEYLESS_SCORER)
+
+
+def _fidelity(text: str) -> float:
+    """People who tell of their own work say "I" in about three words of a hundred. Sales phrases count against."""
     words = text.count(" ") + 1
-    fidelity = min(1, len(_OWN_EXPERIENCE.findall(text)) / words / 0.03) / (
-        1 + 200 * len(_SELLING.findall(text)) / words
-    )
-    return Scores({v.name: float(s) for v, s in zip(voices, strengths, strict=True)}, fidelity, KEYLESS_SCORER)
+    first_person = min(1, len(_OWN_EXPERIENCE.findall(text)) / words / 0.03)
+    return first_person / (1 + 200 * len(_SELLING.findall(text)) / words)
 
 
 class VoiceStrength(BaseModel):

@@ -35,6 +35,11 @@ class Outlook(NamedTuple):
         )
 
 
+def usual_duration_s(videos: list[Row]) -> float:
+    """What a forecast takes for a video that states no length."""
+    return median([video["duration_s"] for video in videos if video["duration_s"]] or [_UNKNOWN_DURATION_S])
+
+
 def is_transcribed(settings: Settings) -> str:
     """A SQL condition on `platform`."""
     if not settings.speech.enabled:
@@ -66,7 +71,7 @@ def outlook(db: Session, settings: Settings, channel_id: str) -> Outlook:
         """,
         id=channel_id,
     )
-    usual_s = median([row["duration_s"] for row in recordings if row["duration_s"]] or [_UNKNOWN_DURATION_S])
+    usual_s = usual_duration_s(recordings)
     chance_of_speech = {True: 0, False: 1, None: 1 - settings.gate.captioned_share}
     lengths_s = [(row["duration_s"] or usual_s, chance_of_speech[row["has_captions"]]) for row in recordings]
     likely_s = sum(length_s * chance for length_s, chance in lengths_s)
