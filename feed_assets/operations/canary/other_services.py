@@ -5,15 +5,13 @@ from collections.abc import Iterator
 from functools import partial
 from http import HTTPStatus
 
-import httpx
-
-from feed_assets.core.secrets import secret
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.operations.canary.probe import Differs, Result, probe
 from feed_assets.services.archive import pinecone_client
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.services.perplexity import perplexity_client
+from feed_assets.stages.claims.queues import classes_like, queue_client
 
 _TIMEOUT_S = 10
 
@@ -64,8 +62,6 @@ def _command(program: str) -> str:
 
 
 def _queue(url: str) -> str:
-    token = secret("SUBMIT_TOKEN")
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    with httpx.Client(base_url=url, headers=headers, timeout=_TIMEOUT_S) as queue:
-        queue.post("/api/ontology-agent/discover", json={"query": "a test", "limit": 1}).raise_for_status().json()
+    with queue_client(url, _TIMEOUT_S) as queue:
+        classes_like(queue, "a test")
     return "nothing was proposed, so whether it still takes proposals over HTTP is unknown"

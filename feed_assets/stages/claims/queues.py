@@ -139,7 +139,7 @@ def _unwrapped(body: Any) -> Row:
 
 def _amendment(proposal: Proposal, run_id: str) -> Row:
     payload = proposal.dossier["ontology_propose_payload"]
-    amendment = {
+    amendment: Row = {
         "add_relationships": {},
         "remove_relationships": {},
         "add_alt_terms": [],
