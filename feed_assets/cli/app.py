@@ -1,6 +1,7 @@
 """The command group, and the options that commands share."""
 
 from collections.abc import Callable
+from inspect import signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -44,6 +45,11 @@ def shared_option(*names: str, help: str) -> Any:
             context.meta[option.name] = value
 
     return typer.Option(*names, help=help, callback=remember, expose_value=False)
+
+
+def given_options(context: typer.Context, declaration: Callable[..., None]) -> dict[str, Any]:
+    """The values of the shared options that this function declares."""
+    return {name: context.meta[name] for name in signature(declaration).parameters if name in context.meta}
 
 
 def command_with(*declarations: Callable[..., None]) -> type[TyperCommand]:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
-from feed_assets.cli.options import Channels, Since, Speaker, Until, VideoId
+from feed_assets.cli.options import AmongVideos, filters_of
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.passages import say_heading, say_said, time_of
 from feed_assets.core.errors import FeedError
@@ -44,22 +44,16 @@ def show(
         say_said(None, paragraph.as_line(), indent="")
 
 
-@app.command(cls=InWarehouse)
+@app.command(cls=AmongVideos)
 def names(
     context: typer.Context,
     containing: Annotated[str | None, typer.Argument(help="Only names that contain this.")] = None,
     kind: Annotated[NameKind | None, typer.Option(help="Only this kind.")] = None,
-    channels: Channels = None,
-    video: VideoId = None,
-    since: Since = None,
-    until: Until = None,
     limit: _Limit = 50,
     as_json: AsJson = False,
 ) -> None:
     """List the people, places and products that come up most."""
-    rows = warehouse_of(context).names(
-        containing, kind=kind, video_id=video, channel_id=channels, since=since, until=until, limit=limit
-    )
+    rows = warehouse_of(context).names(containing, kind=kind, limit=limit, **filters_of(context))
     if as_json:
         say_json(rows)
     elif rows:
@@ -68,22 +62,16 @@ def names(
         warn("No name matches.")
 
 
-@app.command(cls=InWarehouse)
+@app.command(cls=AmongVideos)
 def mentions(
     context: typer.Context,
     name: Annotated[str, typer.Argument(help="One that `feed names` lists.")],
-    channels: Channels = None,
-    video: VideoId = None,
-    since: Since = None,
-    until: Until = None,
-    speaker: Speaker = None,
+    speaker: Annotated[str | None, typer.Option(help="Only this person's quotes. A first name will do.")] = None,
     limit: _Limit = 20,
     as_json: AsJson = False,
 ) -> None:
     """Show who said what about a name, and when."""
-    found = warehouse_of(context).mentions(
-        name, video_id=video, channel_id=channels, since=since, until=until, speaker=speaker, limit=limit
-    )
+    found = warehouse_of(context).mentions(name, speaker=speaker, limit=limit, **filters_of(context))
     if as_json:
         say_json(asdict(found))
         return

@@ -1,11 +1,10 @@
 """The options that choose among a source's videos. Each is named for its field of `Selection`."""
 
-from inspect import signature
 from typing import Annotated, Any
 
 import typer
 
-from feed_assets.cli.app import command_with, location_options, shared_option
+from feed_assets.cli.app import command_with, given_options, location_options, shared_option
 
 
 def _filter_options(
@@ -32,4 +31,4 @@ WithFilters = command_with(_filter_options, location_options)
 
 
 def given_filters(context: typer.Context) -> dict[str, Any]:
-    return {name: context.meta[name] for name in signature(_filter_options).parameters if name in context.meta}
+    return given_options(context, _filter_options)

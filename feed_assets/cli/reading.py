@@ -2,101 +2,56 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
-from feed_assets.cli.options import Channels, Since, Speaker, Until, VideoId
+from feed_assets.cli.options import MODE_HELP, AmongPassages, Mode, filters_of
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.passages import say_answer, say_heading, say_hit, say_said, time_of
 
-if TYPE_CHECKING:
-    pass
-
-_Mode = Annotated[
-    Literal["hybrid", "keyword", "vector"], typer.Option(help="By words, by meaning (vector), or both (hybrid).")
-]
 _K = Annotated[int, typer.Option("-k", help="How many passages.")]
-_Name = Annotated[str | None, typer.Option(help="Only passages in which this name is said.")]
 
 
-@app.command(cls=InWarehouse)
+@app.command(cls=AmongPassages)
 def search(
     context: typer.Context,
     query: Annotated[
         str, typer.Argument(help='Words or a question. Words in "double quotes" must appear as a phrase.')
     ],
     k: _K = 10,
-    channels: Channels = None,
-    video: VideoId = None,
-    since: Since = None,
-    until: Until = None,
-    speaker: Speaker = None,
-    name: _Name = None,
-    mode: _Mode = "hybrid",
-    include_adverts: Annotated[bool, typer.Option("--include-adverts", help="Sponsor reads too.")] = False,
-    include_quarantined: Annotated[
-        bool, typer.Option("--include-quarantined", help="Videos that the lens set aside too.")
-    ] = False,
-    nearest: Annotated[bool, typer.Option("--nearest", help="Show the nearest passages even if none matches.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Find passages, each with a link to its second."""
     from feed_assets.stages.index.hits import without_repeats
 
-    hits = warehouse_of(context).search(
-        query,
-        k,
-        video,
-        channel_id=channels,
-        since=since,
-        until=until,
-        mode=mode,
-        speaker=speaker,
-        name=name,
-        include_adverts=include_adverts,
-        include_quarantined=include_quarantined,
-        nearest=nearest,
-    )
+    filters = filters_of(context)
+    hits = warehouse_of(context).search(query, k, **filters)
     if as_json:
         say_json([asdict(hit) for hit in hits])
         return
     for number, hit in enumerate(without_repeats(hits), 1):
         say_hit(number, hit)
     if not hits:
-        advice = "`feed status` lists the channels" if channels else "--nearest shows the closest passages anyway"
-        warn(f"Nothing matches. {advice}.")
-        if not (include_adverts and include_quarantined):
+        if "channel_id" in filters:
+            warn("Nothing matches. `feed status` lists the channels.")
+        else:
+            warn("Nothing matches. --nearest shows the closest passages anyway.")
+        if not (filters["include_adverts"] and filters["include_quarantined"]):
             warn("--include-adverts and --include-quarantined also search what is left out by default.")
 
 
-@app.command(cls=InWarehouse)
+@app.command(cls=AmongPassages)
 def ask(
     context: typer.Context,
     question: Annotated[str, typer.Argument(help="In your own words.")],
     k: _K = 10,
-    channels: Channels = None,
-    video: VideoId = None,
-    since: Since = None,
-    until: Until = None,
-    speaker: Speaker = None,
-    name: _Name = None,
     biography: Annotated[bool, typer.Option("--biography", help="Show the model the channels' biographies.")] = False,
     as_json: AsJson = False,
 ) -> None:
     """Answer from the transcripts, with checked citations. With no model set, show the best passages."""
-    answer = warehouse_of(context).ask(
-        question,
-        with_biography=biography,
-        k=k,
-        channel_id=channels,
-        video_id=video,
-        since=since,
-        until=until,
-        speaker=speaker,
-        name=name,
-    )
+    answer = warehouse_of(context).ask(question, with_biography=biography, k=k, **filters_of(context))
     if as_json:
         say_json(asdict(answer))
     else:
@@ -131,7 +86,7 @@ def summary(
 def evaluate(
     context: typer.Context,
     questions: Annotated[Path, typer.Argument(help="JSON lines with question, video_id and spans.")],
-    mode: _Mode = "hybrid",
+    mode: Annotated[Mode, typer.Option(help=MODE_HELP)] = "hybrid",
     compare: Annotated[
         bool, typer.Option("--compare", help="Also compare embedding videos' own text with whole export rows.")
     ] = False,

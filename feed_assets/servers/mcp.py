@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
+from inspect import Signature, signature
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -13,8 +14,7 @@ from mcp.types import ToolAnnotations
 from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row
-from feed_assets.reading.warehouse import Warehouse
-from feed_assets.stages.index.search import Mode
+from feed_assets.reading.warehouse import Channels, Warehouse
 
 MAX_ROWS = 500
 MAX_CHARACTERS = 200_000
@@ -27,38 +27,13 @@ class Tools:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
 
-    def search(
-        self,
-        query: str,
-        k: int = 10,
-        channel: str | list[str] | None = None,
-        video_id: str | None = None,
-        since: str | None = None,
-        until: str | None = None,
-        mode: Mode = "hybrid",
-        speaker: str | None = None,
-        name: str | None = None,
-        include_adverts: bool = False,
-        include_quarantined: bool = False,
-    ) -> Row:
+    def search(self, query: str, k: int = 10, channel: Channels = None, **filters: Any) -> Row:
         """Find passages by meaning and keywords. Words in double quotes must appear as a phrase.
 
         Each hit has its speaker, context and a link to its second. No rows means that nothing matches.
         `name` keeps the passages in which that name is said. Dates are YYYY-MM-DD.
         """
-        hits = self._warehouse.search(
-            query,
-            k,
-            video_id,
-            channel_id=channel,
-            since=since,
-            until=until,
-            mode=mode,
-            speaker=speaker,
-            name=name,
-            include_adverts=include_adverts,
-            include_quarantined=include_quarantined,
-        )
+        hits = self._warehouse.search(query, k, channel_id=channel, **filters)
         return _bounded([asdict(hit) for hit in hits])
 
     def transcript(self, video_id: str, start_s: float = 0, end_s: float | None = None, page: int = 1) -> Row:
@@ -106,9 +81,12 @@ class Tools:
         )
         return _bounded([{"name": found["name"]} | quote for quote in found.pop("quotes")], limit) | found
 
-    def ask(self, question: str, channel: str | list[str] | None = None, video_id: str | None = None) -> Row:
-        """An answer with checked citations, from each channel given. It costs money if a paid model is set."""
-        return asdict(self._warehouse.ask(question, channel_id=channel, video_id=video_id))
+    def ask(self, question: str, channel: Channels = None, **filters: Any) -> Row:
+        """An answer with checked citations, from each channel given. It costs money if a paid model is set.
+
+        Its filters are those of `search`.
+        """
+        return asdict(self._warehouse.ask(question, channel_id=channel, **filters))
 
     def summary(self, subject: str, with_model: bool = False) -> Row:
         """Chapters, top names and central passages of a video or channel, or its stored summary.
@@ -138,7 +116,9 @@ def _bounded(rows: list[Row], most: int = MAX_ROWS) -> Row:
     return {"rows": kept, "is_truncated": len(kept) < len(rows)}
 
 
-def _with_plain_errors(tool: Callable[..., Row]) -> Callable[..., Row]:
+def _served(tool: Callable[..., Row]) -> Callable[..., Row]:
+    """The tool as the server is given it: bad input is an error that the agent can read."""
+
     @wraps(tool)
     def call(**arguments: Any) -> Row:
         try:
@@ -146,14 +126,25 @@ def _with_plain_errors(tool: Callable[..., Row]) -> Callable[..., Row]:
         except (FeedError, Halt) as error:
             raise ToolError(redact(str(error))) from error
 
+    call.__signature__ = _with_filters_listed(signature(tool))  # type: ignore[attr-defined]
     return call
+
+
+def _with_filters_listed(tool: Signature) -> Signature:
+    """An agent sees `**filters` as the arguments of `Warehouse.search`, one by one."""
+    if "filters" not in tool.parameters:
+        return tool
+    own = [parameter for name, parameter in tool.parameters.items() if name != "filters"]
+    search = signature(Warehouse.search).parameters
+    filters = [parameter for name, parameter in search.items() if name not in ("self", "query", "k", "channel_id")]
+    return tool.replace(parameters=own + filters)
 
 
 def serve(warehouse: Warehouse) -> None:
     server, tools = MCPServer("feed-assets", instructions=_INSTRUCTIONS), Tools(warehouse)
     for tool in (tools.search, tools.transcript, tools.names, tools.mentions, tools.status, tools.sql):
-        server.tool(annotations=ToolAnnotations(read_only_hint=True))(_with_plain_errors(tool))
+        server.tool(annotations=ToolAnnotations(read_only_hint=True))(_served(tool))
     for paid in (tools.ask, tools.summary):
-        server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))(_with_plain_errors(paid))
+        server.tool(annotations=ToolAnnotations(destructive_hint=False, idempotent_hint=True))(_served(paid))
     with warehouse.kept_open():
         server.run("stdio")

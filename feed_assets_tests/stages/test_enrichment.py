@@ -318,6 +318,10 @@ def test_the_sdk_client_drives_the_mcp_server(feed, archive):
             assert await rows("sql", query="select count(*) as n from videos") == [{"n": 3}]
             assert "central" in (await client.call_tool("summary", {"subject": "Baking"})).content[0].text
             assert "Paris" in (await client.call_tool("ask", {"question": "baguettes"})).content[0].text
+            early = {"question": "Maria O'Neill", "channel": "Baking", "until": "2026-04-01"}
+            cited = json.loads((await client.call_tool("ask", early)).content[0].text)["citations"]
+            assert {citation["video_id"] for citation in cited} == {"-starter001"}
+            assert await rows("search", query="bicycle chain", since="2026-04-01", mode="keyword") == []
             assert "Baking" in (await client.call_tool("status", {})).content[0].text
             for query in ("drop table videos", f"from glob('{archive}/*')", "set enable_external_access = true"):
                 assert (await client.call_tool("sql", {"query": query})).is_error
