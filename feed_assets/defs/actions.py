@@ -10,7 +10,7 @@ from feed_assets.defs.metadata import channel_facts
 from feed_assets.defs.operating import operating
 from feed_assets.defs.partitions import channel_id_of, sync_partitions
 from feed_assets.defs.resources import WarehouseResource
-from feed_assets.defs.typed_tokens import hide_token
+from feed_assets.defs.typed_tokens import hide_token, hiding_if_private
 from feed_assets.engine.run import Run
 from feed_assets.operations import sources, verdicts
 from feed_assets.operations.batches import Finished
@@ -52,14 +52,14 @@ class NewSource(dg.Config):
 @dg.op(description="Register and list a source, for free, and start its update.")
 def register_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
     hide_token(context.instance, config.ref)
-    with operating(context, warehouse) as run:
+    with operating(context, warehouse) as run, hiding_if_private(context.instance, run, config.ref):
         _start_update(context, run, sources.add_sources(run, config.sources()))
 
 
 @dg.op(description="List and gate a source, and forecast its cost. It isn't added, and no transcript is bought.")
 def forecast_source(context: dg.OpExecutionContext, config: NewSource, warehouse: WarehouseResource) -> None:
     hide_token(context.instance, config.ref)
-    with operating(context, warehouse) as run:
+    with operating(context, warehouse) as run, hiding_if_private(context.instance, run, config.ref):
         found, failures = preflight(Updater(run), config.sources())
     for verdict in found:
         context.log.info(_in_words(verdict))
@@ -150,12 +150,12 @@ class OldSource(dg.Config):
 @dg.op(description="Stop refreshing a source. Its data stays.")
 def deactivate_source(context: dg.OpExecutionContext, config: OldSource, warehouse: WarehouseResource) -> None:
     shown = hide_token(context.instance, config.ref)
-    with operating(context, warehouse) as run:
+    with operating(context, warehouse) as run, hiding_if_private(context.instance, run, config.ref):
         try:
             sources.remove_source(run, config.ref.strip())
         except FeedError:
             raise FeedError(f"{shown} is not a registered source. The list_sources job shows them") from None
-    context.log.info("%s will no longer be refreshed. Its data stays", shown)
+        context.log.info("%s will no longer be refreshed. Its data stays", shown)
 
 
 def _known_channel(run: Run, text: str) -> str:

@@ -58,9 +58,9 @@ class Listing:
         address_book.keep_given(self._run.store)
         try:
             show = Walk(self._run, self._ref, self._state).read(self._may_skip, self._known_episodes())
+            if show.pages and show.is_marked_private:
+                self._hide_address()
             with self._run.store.transaction() as db:
-                if show.pages and show.is_marked_private:
-                    self._hide_address(db)
                 if show.pages:
                     self._store_show(db, show)
                 self._store_state(db, show)
@@ -84,13 +84,14 @@ class Listing:
 
         return is_known
 
-    def _hide_address(self, db: Session) -> None:
+    def _hide_address(self) -> None:
         """Until the feed was read, nothing showed that its address is a secret."""
         if is_file(self._ref) or apple_id(self._ref) or has_hidden_parts(self._ref):
             return
         shown, self._ref = self._ref, address_book.keep(self._run.store, self._ref, is_private=True)
-        for table, column in _NAMING_THE_FEED.items():
-            db.execute(f"update {table} set {column} = $hidden where {column} = $shown", hidden=self._ref, shown=shown)
+        with self._run.store.transaction() as db:
+            for table, column in _NAMING_THE_FEED.items():
+                db.execute(f"update {table} set {column} = $new where {column} = $old", new=self._ref, old=shown)
 
     def _store_show(self, db: Session, show: Show) -> None:
         entries = identity.distinct_entries(show.episodes)
