@@ -26,6 +26,7 @@ from feed_assets.store.session import literal
 
 # As `feed backup` writes it, which is also how a copy of `private` looks; then in a copy of a whole warehouse.
 _DATABASE_PLACES = ("pipeline.duckdb", "private/pipeline.duckdb", "feed.duckdb")
+_DAMAGED_CACHE = "%s is damaged. Text whose vectors only it held will be embedded again"
 
 
 @dataclass(frozen=True)
@@ -128,10 +129,10 @@ def _restore_vectors(store: Store, backup: Path, draft: Store) -> None:
         forgotten_ids = db.column("select forgotten_id from forgotten")
     cache, backed_up = VectorCache(store.private), VectorCache(backup.parent)
     if cache.is_damaged():
-        log.warning("%s is damaged. Text whose vectors only it held will be embedded again", cache.path)
+        log.warning(_DAMAGED_CACHE, cache.path)
         cache.path.unlink()
     if backed_up.is_damaged():
-        log.warning("%s is damaged. Text whose vectors only it held will be embedded again", backed_up.path)
+        log.warning(_DAMAGED_CACHE, backed_up.path)
     else:
         cache.absorb(backed_up, forgotten_ids)
     cache.erase(forgotten_ids)

@@ -11,7 +11,7 @@ from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.files.caption_files import is_own_page
 from feed_assets.stages.pages import is_ours
 from feed_assets.store import schema
-from feed_assets.store.session import Session, one_of
+from feed_assets.store.session import Session
 from feed_assets.store.tables.claims import DOSSIERS
 
 # Each of these is erased from in its own way.
@@ -51,7 +51,7 @@ def _text_of(path: Path) -> str:
 def written_pages(db: Session, target: Target) -> list[Path]:
     """The pages that stages keep for these videos, wherever those are, unless a person has edited them."""
     tables = [table for table in schema.tables() if table.has("path") and table.name.endswith("_pages")]
-    queries = [f"select path from {table.name} where {one_of('video_id', target.video_ids)}" for table in tables]
+    queries = [f"select path from {table.name} where {target.of_its_videos}" for table in tables]
     return [Path(path) for query in queries for path in db.column(query) if path and is_ours(Path(path))]
 
 

@@ -7,7 +7,7 @@ from feed_assets.operations.erasure.mentions import Mentions
 from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.captions.segment import Segment
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
-from feed_assets.sources.files.file_names import split_name, title_key, title_keys
+from feed_assets.sources.files.file_names import folder_and_stem, title_key, title_keys
 from feed_assets.sources.files.identity import is_made_up
 from feed_assets.sources.files.known_files import is_nameless, nameless_path
 from feed_assets.sources.files.outcomes import PassedOver, passed_over
@@ -29,7 +29,7 @@ from feed_assets.store.tables.registry import SOURCE_FILES
 
 
 def leave_marks(db: Session, target: Target, mentions: Mentions) -> None:
-    these = one_of("video_id", target.video_ids)
+    these = target.of_its_videos
     # A real id that a file was once wrongly given is another video's.
     mistaken = db.column(f"select other_id from video_aliases where {these} and not is_stated")
     marks = {i: Mark.VIDEO for i in target.video_ids if i not in mistaken or is_made_up(i)}
@@ -45,10 +45,10 @@ def leave_marks(db: Session, target: Target, mentions: Mentions) -> None:
 
 def _places(db: Session, these: str) -> Iterator[str]:
     for name, video_id in db.pairs(f"select path, video_id from source_files where {these}").items():
-        folder, stem = Path(name).parent, split_name(Path(name)).stem
+        folder, stem = folder_and_stem(name)
         yield place_mark(folder, stem)
-        if is_made_up(video_id):
-            yield from (unlisted_mark(folder, key) for key in title_keys(stem)[:1])
+        if is_made_up(video_id) and (keys := title_keys(stem)):
+            yield unlisted_mark(folder, keys[0])
     listed = f"{these} and title is not null and not {one_of('source', WHOLE_FILE_SOURCES)}"
     for row in db.rows(f"select distinct origin, title from video_observations where {listed}"):
         if Path(row["origin"]).is_absolute():

@@ -78,7 +78,7 @@ class Mentions:
 
 def mentions_of(db: Session, workspace: Workspace, target: Target) -> Mentions:
     """A name that something else has too is left alone, and so is a word that we use ourselves."""
-    these, channels = one_of("video_id", target.video_ids), one_of("channel_id", target.erased_channel_ids)
+    these, channels = target.of_its_videos, target.of_its_channels
     titles = db.rows(f"select distinct video_id, title from video_observations where {these} and title is not null")
     names = {row["title"] for row in titles}
     for path in map(PurePath, target.paths):
@@ -96,7 +96,7 @@ def mentions_of(db: Session, workspace: Workspace, target: Target) -> Mentions:
 
 
 def _names_of_others(db: Session, workspace: Workspace, target: Target) -> str:
-    these, channels = one_of("video_id", target.video_ids), one_of("channel_id", target.erased_channel_ids)
+    these, channels = target.of_its_videos, target.of_its_channels
     kept = db.column(
         f"""
         select title from videos where not {these}

@@ -4,19 +4,13 @@ from pathlib import Path
 
 from feed_assets.operations.erasure.archive import mark_archived_summaries
 from feed_assets.operations.erasure.mentions import Mentions
+from feed_assets.operations.erasure.shared_rows import remove_from_shared_rows
 from feed_assets.operations.erasure.target import Target
 from feed_assets.sources.files.conclusion import unlisted_count
 from feed_assets.sources.files.tombstones import Mark
 from feed_assets.store import schema
 from feed_assets.store.declare import Table
 from feed_assets.store.session import Session, literal, one_of, under
-
-_TEXT_TYPES = ("VARCHAR", "VARCHAR[]", "JSON")
-_PATH_COLUMNS = ("path", "origin", "folder", "ref", "location")
-# These hold what a person typed, or what a channel that stays says of itself.
-_NOT_OURS_TO_EDIT = frozenset(
-    "sources source_files forgotten channels channel_observations channel_documents expect sanity_query".split()
-)
 
 
 def rows_to_erase(table: Table, target: Target, source_ids: list[str]) -> str:
@@ -39,8 +33,8 @@ def rows_to_erase(table: Table, target: Target, source_ids: list[str]) -> str:
 
 
 def sources_to_erase(db: Session, target: Target, mentions: Mentions | None = None) -> list[str]:
-    """Those that stand for nothing else. A folder that may yet get other files stays, unless its path tells."""
-    these, channels = one_of("video_id", target.video_ids), one_of("channel_id", target.erased_channel_ids)
+    """Those that stand for nothing else. A folder that may yet get other files stays, unless its path names it."""
+    these, channels = target.of_its_videos, target.of_its_channels
     source_ids = db.column(
         f"""
         select source_id from sources
@@ -49,9 +43,11 @@ def sources_to_erase(db: Session, target: Target, mentions: Mentions | None = No
         )
         """
     )
-    for source in db.rows("select source_id, ref from sources where kind = 'path'") if mentions else ():
+    if mentions is None:
+        return source_ids
+    for source in db.rows("select source_id, ref from sources where kind = 'path'"):
         others = f"select count(*) from video_observations where {under('origin', source['ref'])} and not {these}"
-        if mentions and mentions.is_in(source["ref"]) and not db.value(others):
+        if mentions.is_in(source["ref"]) and not db.value(others):
             source_ids.append(source["source_id"])
     return source_ids
 
@@ -61,12 +57,12 @@ def delete_rows(db: Session, target: Target, source_ids: list[str], mentions: Me
         db.execute(f"delete from source_files where {under('path', ref)} and video_id is null")
     for table in schema.tables():
         db.execute(f"delete from {table.name} where {rows_to_erase(table, target, source_ids)}")
-    channels = one_of("channel_id", target.erased_channel_ids)
+    channels = target.of_its_channels
     folders = db.column(f"select folder from folder_channels where {channels}")
-    telling = [folder for folder in folders if mentions.is_in(Path(folder).name)]
+    named_after_it = [folder for folder in folders if mentions.is_in(Path(folder).name)]
     db.execute(
         f"""
-        delete from folder_channels where {one_of("folder", telling)};
+        delete from folder_channels where {one_of("folder", named_after_it)};
         update spend set channel_id = null where {channels};
         update preflight_verdicts set evidence = null where {one_of("channel_id", target.kept_channel_ids)};
         update actor_runs set input = null where state in ('settled', 'abandoned');
@@ -79,8 +75,7 @@ def delete_rows(db: Session, target: Target, source_ids: list[str], mentions: Me
     _delete_rows_that_name_it(db, mentions)
     _recount_folders(db, target)
     mark_archived_summaries(db, mentions)
-    for table in schema.tables():
-        _remove_mentions(db, table, target, mentions)
+    remove_from_shared_rows(db, target, mentions)
 
 
 def _delete_rows_that_name_it(db: Session, mentions: Mentions) -> None:
@@ -108,32 +103,3 @@ def _recount_folders(db: Session, target: Target) -> None:
             channel_id=snapshot["channel_id"],
             **unlisted_count(count),
         )
-
-
-def _remove_mentions(db: Session, table: Table, target: Target, mentions: Mentions) -> None:
-    """From the rows that are no other video's or channel's own."""
-    columns = [
-        column.name
-        for column in table.columns
-        if column.type in _TEXT_TYPES
-        and not column.name.endswith(("_id", "_ids", "_hash"))
-        and _NOT_OURS_TO_EDIT.isdisjoint([table.name, column.name])
-        and column.name not in _PATH_COLUMNS
-    ]
-    shared = {
-        "video_id": "video_id is null",
-        "video_ids": "coalesce(len(video_ids), 0) = 0",
-        "channel_id": f"(channel_id is null or {one_of('channel_id', target.kept_channel_ids)})",
-    }
-    condition = " and ".join(sql for column, sql in shared.items() if table.has(column)) or "true"
-    if not columns or not db.value(f"select count(*) from {table.name} where {condition}"):
-        return
-    for column in columns:
-        rows = db.rows(
-            f'select rowid, "{column}" as value, to_json("{column}") as text from {table.name} where {condition}'
-        )
-        for place in mentions.may_be_in([row["text"] for row in rows]):
-            row = rows[place]
-            if (cleaned := mentions.removed_from(row["value"])) != row["value"]:
-                update = f'update {table.name} set "{column}" = $value where rowid = $rowid'
-                db.execute(update, value=cleaned, rowid=row["rowid"])

@@ -38,6 +38,16 @@ class Target:
     # The files that hold or describe nothing else, wherever they have been.
     paths: list[str]
 
+    @property
+    def of_its_videos(self) -> str:
+        """A SQL condition on `video_id`."""
+        return one_of("video_id", self.video_ids)
+
+    @property
+    def of_its_channels(self) -> str:
+        """A SQL condition on `channel_id`, for the channels that go whole."""
+        return one_of("channel_id", self.erased_channel_ids)
+
 
 def find_target(db: Session, text: str) -> Target:
     given_id = bare_ref(text, "video")

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 
+from feed_assets.core.files import MEGABYTE
 from feed_assets.core.values import Row
 from feed_assets.engine.run import Run
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
@@ -15,7 +16,7 @@ from feed_assets.store.tables.catalogue import CATALOGUE_SNAPSHOTS
 from feed_assets.store.tables.registry import VIDEO_ALIASES, VIDEO_WORDS
 
 MOST_ROWS = 5000
-MOST_BYTES = 32 * 1024**2
+MOST_BYTES = 32 * MEGABYTE
 
 
 class Batch:
@@ -77,9 +78,13 @@ class Batch:
         )
 
 
+def is_stored(db: Session, video_id: str | None) -> bool:
+    return bool(db.value("select count(*) from videos where video_id = $id", id=video_id))
+
+
 def _follow_correction(db: Session, wrong_id: str, video_id: str | None, origins: Collection[str]) -> None:
     """Whatever is still stored under the wrong id must be found when the video is forgotten."""
-    if video_id is None or db.value("select count(*) from videos where video_id = $id", id=wrong_id):
+    if video_id is None or is_stored(db, wrong_id):
         db.execute(f"delete from raw_observations where video_id = $id and {one_of('origin', origins)}", id=wrong_id)
         return
     for table in (VIDEO_ALIASES, VIDEO_WORDS):

@@ -8,9 +8,16 @@ from tqdm import tqdm
 
 from feed_assets.core.errors import FeedError
 from feed_assets.core.values import Row
-from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
+from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS, is_stored
 from feed_assets.sources.files.exports import Export
-from feed_assets.sources.files.file_names import is_sidecar, read_name, split_name, title_key, title_keys
+from feed_assets.sources.files.file_names import (
+    folder_and_stem,
+    is_sidecar,
+    read_name,
+    split_name,
+    title_key,
+    title_keys,
+)
 from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.import_state import ImportState
 from feed_assets.sources.files.outcomes import PassedOver
@@ -106,12 +113,11 @@ class ExportImport:
         keys = [title_key(seen.video.title or ""), *(title_keys(split_name(path).stem) if is_sidecar(path) else ())]
         captions = path.with_name(f"{split_name(path).stem}.vtt")
         is_at_place = tombstones.covers_place(path) or tombstones.covered_in_version_1(captions)
-        if not (export.has_made_up_id and is_at_place) and not tombstones.has(
-            *(unlisted_mark(path.parent, key) for key in keys)
-        ):
+        has_its_title = tombstones.has(*(unlisted_mark(path.parent, key) for key in keys))
+        if not (has_its_title or (export.has_made_up_id and is_at_place)):
             return False
         with self._state.run.store.transaction() as db:
-            return not db.value("select count(*) from videos where video_id = $id", id=seen.video_id)
+            return not is_stored(db, seen.video_id)
 
     def _mark_captions(self, seen: Observation, path: Path) -> None:
         """Captions that this row would have identified are the forgotten video's too."""
@@ -121,24 +127,19 @@ class ExportImport:
         if seen.video.title:
             marks[entry_mark(path.parent, title_key(seen.video.title))] = Mark.PLACE
         if is_sidecar(path):
-            marks[place_mark(path.parent, split_name(path).stem)] = Mark.PLACE
+            marks[place_mark(*folder_and_stem(path))] = Mark.PLACE
         self._marks |= {mark: kind for mark, kind in marks.items() if not self._state.tombstones.has(mark)}
 
     def _id_first_stored(self, made_up_id: str, path: Path) -> str:
         """An episode whose own id is of no use keeps the one that its files had before."""
         if self._ids_by_place is None:
             rows = self._state.known.rows.items()
-            self._ids_by_place = {
-                (Path(known).parent, split_name(Path(known)).stem): row["video_id"]
-                for known, row in rows
-                if row["video_id"]
-            }
-        earlier_id = self._ids_by_place.get((path.parent, split_name(path).stem))
+            self._ids_by_place = {folder_and_stem(known): row["video_id"] for known, row in rows if row["video_id"]}
+        earlier_id = self._ids_by_place.get(folder_and_stem(path))
         with self._state.run.store.transaction() as db:
             if kept_id := db.value("select video_id from video_aliases where other_id = $id", id=made_up_id):
                 return str(kept_id)
-            is_new = not db.value("select count(*) from videos where video_id = $id", id=made_up_id)
-            if earlier_id and is_new:
+            if earlier_id and not is_stored(db, made_up_id):
                 db.insert(VIDEO_ALIASES, [{"other_id": made_up_id, "video_id": earlier_id, "is_stated": True}])
                 return earlier_id
         return made_up_id

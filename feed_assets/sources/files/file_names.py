@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterator
 from datetime import datetime
 from locale import locale_alias
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import NamedTuple
 
 from feed_assets.core.values import parse_time
@@ -71,6 +71,12 @@ def split_name(path: PurePath) -> FileName:
             break
         parts.pop()
     return name._replace(stem=".".join(parts))
+
+
+def folder_and_stem(path: str | PurePath) -> tuple[Path, str]:
+    """A file's place, which it shares with its video's other files."""
+    file = Path(path)
+    return file.parent, split_name(file).stem
 
 
 def _describes_track(part: str, before: list[str]) -> bool:

@@ -52,9 +52,9 @@ class GroupWriter:
         for group in groups:
             place = group.place
             marks |= dict.fromkeys(group.words, Mark.WORDS) | {place_mark(place.folder, place.stem): Mark.PLACE}
+            is_of_forgotten_channel = state.tombstones.has(named_channel_id(place.home.name))
             for reading in group.readings:
                 state.note_passed_over(str(reading.path), PassedOver.FORGOTTEN, reading.words_hash)
-                is_of_forgotten_channel = state.tombstones.has(named_channel_id(place.home.name))
                 if is_of_forgotten_channel and state.tombstones.covered_in_version_1(reading.path):
                     marks[folder_mark(place.home)] = Mark.FOLDER
         state.tombstones.add(db, marks)

@@ -4,7 +4,7 @@ import os
 from pathlib import Path, PurePath
 
 from feed_assets.core.values import Row, digest
-from feed_assets.sources.files.file_names import split_name
+from feed_assets.sources.files.file_names import folder_and_stem
 from feed_assets.sources.files.outcomes import FileOutcome
 from feed_assets.sources.files.tombstones import place_mark
 from feed_assets.store.session import Session
@@ -17,8 +17,8 @@ _BLANK = dict.fromkeys(column.name for column in SOURCE_FILES.columns)
 
 
 def nameless_path(root: PurePath | str, path: PurePath) -> str:
-    """Stands for a path that would tell what was forgotten."""
-    return f"{root}{os.sep}{_NAMELESS}{place_mark(path.parent, split_name(path).stem)}-{digest(path.name)[:8]}"
+    """Stands in for a path that would give away what was forgotten."""
+    return f"{root}{os.sep}{_NAMELESS}{place_mark(*folder_and_stem(path))}-{digest(path.name)[:8]}"
 
 
 def is_nameless(path: str) -> bool:
