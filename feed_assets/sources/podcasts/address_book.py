@@ -1,14 +1,14 @@
 """The full addresses of private feeds. Tables hold them only with their tokens hidden."""
 
-from collections.abc import Iterable
 from pathlib import Path
 
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.files import write_whole
 from feed_assets.core.values import digest
 from feed_assets.sources.faults import SourceFault
+from feed_assets.sources.podcasts.privacy import Privacy
 from feed_assets.sources.podcasts.references import PLATFORM
-from feed_assets.sources.podcasts.tokens import Privacy, has_hidden_parts, without_possible_tokens, without_tokens
+from feed_assets.sources.podcasts.tokens import has_hidden_parts, without_possible_tokens, without_tokens
 from feed_assets.store.database import Store
 
 # Addresses are recognised before any warehouse is open, so they wait here until their source is listed.
@@ -50,7 +50,7 @@ def reveal(store: Store, ref: str) -> str:
 def erase_unused(store: Store) -> None:
     """Delete the addresses of the feeds that have been forgotten."""
     wanted = {_path(store, ref) for ref in _refs_in_use(store)}
-    for path in _files(store):
+    for path in list((store.private / "feeds").glob("*")):
         if path not in wanted:
             path.unlink()
 
@@ -59,10 +59,6 @@ def _refs_in_use(store: Store) -> set[str]:
     with store.transaction() as db:
         query = "select ref from sources where platform = $platform union select address from feed_states"
         return set(db.column(query, platform=PLATFORM))
-
-
-def _files(store: Store) -> Iterable[Path]:
-    return list((store.private / "feeds").glob("*"))
 
 
 def _path(store: Store, ref: str) -> Path:

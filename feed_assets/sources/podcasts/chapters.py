@@ -23,14 +23,12 @@ _MOST_ATTEMPTS = 2
 
 def fetch_chapters(run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
     episodes = run.shared(EpisodeFiles).stored(ids(items))
-    yield from (Outcome(item) for item in items if not episodes[item.item_id].chapters_url)
-    linked = [item for item in items if episodes[item.item_id].chapters_url]
-    yield from in_threads(
-        lambda item: _fetch(run, item, episodes[item.item_id]), linked, run.settings.feeds.concurrency
-    )
+    yield from in_threads(lambda item: _fetch(run, item, episodes[item.item_id]), items, run.settings.feeds.concurrency)
 
 
 def _fetch(run: Run, item: Item, episode: Stored) -> Outcome:
+    if not episode.chapters_url:
+        return Outcome(item)
     try:
         observation = _download(run.shared(EpisodeFiles), episode)
     except SourceFault as fault:

@@ -13,8 +13,9 @@ from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.podcasts import address_book, identity
 from feed_assets.sources.podcasts.document import Episode, Offer
+from feed_assets.sources.podcasts.privacy import Privacy
 from feed_assets.sources.podcasts.references import is_file
-from feed_assets.sources.podcasts.tokens import Privacy, has_hidden_parts
+from feed_assets.sources.podcasts.tokens import has_hidden_parts
 from feed_assets.sources.podcasts.walk import Walk, privacy_of
 from feed_assets.sources.podcasts.web import Limit, Reply, Request, Web
 from feed_assets.store.session import one_of

@@ -18,26 +18,20 @@ from feed_assets.sources.podcasts.references import place_of
 from feed_assets.sources.podcasts.tokens import without_tokens
 from feed_assets.store.session import Session
 
-# From the surest to the least sure. A key starts with its rule's letter, so add to the end only.
-_RULES = dict(
-    zip(
-        "abcdefghijk",
-        (
-            ("guid", "audio"),
-            ("guid", "title"),
-            ("guid", "day"),
-            ("guid", "duration"),
-            ("audio", "moment"),
-            ("audio", "title", "day"),
-            ("title", "day", "duration"),
-            ("title", "day", "file_name"),
-            ("title", "moment"),
-            ("audio", "title", "no_guid"),
-            ("audio", "day", "no_guid"),
-        ),
-        strict=True,
-    )
-)
+# From the surest to the least sure. A stored key starts with its rule's letter, so letters never change.
+_RULES = {
+    "a": ("guid", "audio"),
+    "b": ("guid", "title"),
+    "c": ("guid", "day"),
+    "d": ("guid", "duration"),
+    "e": ("audio", "moment"),
+    "f": ("audio", "title", "day"),
+    "g": ("title", "day", "duration"),
+    "h": ("title", "day", "file_name"),
+    "i": ("title", "moment"),
+    "j": ("audio", "title", "no_guid"),
+    "k": ("audio", "day", "no_guid"),
+}
 # Two shows may both number their guids from 1, so only the rules with a title or an address tell shows apart.
 _RULES_ACROSS_SHOWS = "abefgi"
 _UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -120,15 +114,21 @@ def video_ids(db: Session, channel_id: str, entries: Sequence[Entry]) -> list[st
     matched, in_use = match(entries, known), set(known)
     ids: list[str | None] = []
     for place, entry in enumerate(entries):
-        if place in matched or any(episode_mark(channel_id, key) in erased for key in entry.keys):
-            ids.append(matched.get(place))
-            continue
-        video_id = f"episode-{digest(channel_id, entry.keys)[:16]}"
-        while video_id in in_use:
-            video_id = f"episode-{digest(video_id)[:16]}"
-        ids.append(video_id)
-        in_use.add(video_id)
+        if place in matched:
+            ids.append(matched[place])
+        elif any(episode_mark(channel_id, key) in erased for key in entry.keys):
+            ids.append(None)
+        else:
+            ids.append(video_id := _new_id(channel_id, entry, in_use))
+            in_use.add(video_id)
     return ids
+
+
+def _new_id(channel_id: str, entry: Entry, in_use: set[str]) -> str:
+    video_id = f"episode-{digest(channel_id, entry.keys)[:16]}"
+    while video_id in in_use:
+        video_id = f"episode-{digest(video_id)[:16]}"
+    return video_id
 
 
 def show_keys(guid: str | None, addresses: Iterable[str]) -> list[str]:

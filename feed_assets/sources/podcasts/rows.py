@@ -7,8 +7,8 @@ from feed_assets.core.sanitize import sanitized
 from feed_assets.core.values import Row, digest, now, parse_seconds
 from feed_assets.sources.files.links import fragment_template
 from feed_assets.sources.podcasts.document import Episode, Header
+from feed_assets.sources.podcasts.privacy import Privacy
 from feed_assets.sources.podcasts.references import PLATFORM, web_address
-from feed_assets.sources.podcasts.tokens import Privacy
 from feed_assets.sources.records import Detail, Observation, Profile, VideoFacts
 
 SOURCE = "feed"

@@ -1,22 +1,19 @@
-"""Finding the secret parts of an address, and keeping them out of what is stored.
+"""Finding the secret parts of an address.
 
 A private feed looks like any other, so whatever could be a token is treated as one. A token that is short, or
 reads like a word, is known for one only when the feed says that it is private.
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container
 from itertools import pairwise
 from typing import NamedTuple
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from feed_assets.core.secrets import keep_secret
 from feed_assets.core.values import digest
 from feed_assets.sources.registry import source_id_of
 
-HIDDEN = "[hidden]"
 _HIDDEN_PART = re.compile(r"\[hidden(?:-[0-9a-f]{8,16})?\]")
-_ADDRESS = re.compile(r"https?://[^\s\"'<>]+?(?=\]\]>|[\s\"'<>]|\Z)", re.IGNORECASE)
 _PARTS = re.compile(r"(?:(\w+://)(?:([^/?#]*)@)?([^/?#]*))?([^?#]*)(.*)", re.DOTALL)
 _PARAMETER = re.compile(r"([?#]|&amp;|&#0*38;|&)(?:([^=&#]*)=)?([^&#]*)")
 _SECRET_NAME = re.compile(r"token|auth(?!or\b)|key|secret|pass|sig|access|session|credential|jwt", re.IGNORECASE)
@@ -28,10 +25,9 @@ _WORD_OF_ADDRESS = re.compile(r"(?<=[/=?])[^/=?&#]++(?!=)")
 _SUFFIX = re.compile(r"\.[A-Za-z][A-Za-z0-9]{1,4}\Z")
 _WORDS = re.compile(r"(?:[A-Z][a-z]+)+\d{0,4}")
 _SHORTEST_TOKEN = 10
-_SHORTEST_IN_ADDRESS = 5
 
 
-class _Parts(NamedTuple):
+class Parts(NamedTuple):
     scheme: str
     credentials: str
     host: str
@@ -39,9 +35,9 @@ class _Parts(NamedTuple):
     query: str
 
 
-def _parts(address: str) -> _Parts:
+def parts_of(address: str) -> Parts:
     """Unlike urlsplit, it takes any text, and changes none of it."""
-    return _Parts(*_PARTS.findall(address)[0])
+    return Parts(*_PARTS.findall(address)[0])
 
 
 def looks_random(text: str) -> bool:
@@ -55,9 +51,9 @@ def looks_random(text: str) -> bool:
     return changes >= 3 or is_long or bool(re.search(r"token|secret.*\d", text, re.IGNORECASE))
 
 
-def _replaced(address: str, hide: Callable[[str], str], is_wary: bool = True) -> str:
+def with_tokens_replaced(address: str, hide: Callable[[str], str], is_wary: bool = True) -> str:
     """Without its user and password, and with `hide` of each token. Unless wary, only named ones count."""
-    scheme, _, host, path, query = _parts(address)
+    scheme, _, host, path, query = parts_of(address)
 
     def parameter(found: re.Match[str]) -> str:
         mark, name, value = found.groups("")
@@ -88,8 +84,8 @@ def tokens_in(address: str) -> set[str]:
         found.add(token)
         return token
 
-    _replaced(address, note)
-    if credentials := _parts(address).credentials:
+    with_tokens_replaced(address, note)
+    if credentials := parts_of(address).credentials:
         user, _, password = credentials.partition(":")
         found.add(password or user)
     return found
@@ -97,71 +93,34 @@ def tokens_in(address: str) -> set[str]:
 
 def without_tokens(address: str) -> str:
     """How a feed is named in tables and messages. Two feeds that differ only in a token stay apart."""
-    return _replaced(address, lambda token: f"[hidden-{digest(token)[:8]}]")
+    return with_tokens_replaced(address, lambda token: f"[hidden-{digest(token)[:8]}]")
 
 
 def possible_tokens_in(address: str) -> set[str]:
     """Of a feed that is known to be private. If no part of its address looks like a token, then any may be one."""
     if found := tokens_in(address):
         return found
-    _, _, _, path, query = _parts(address)
+    _, _, _, path, query = parts_of(address)
     stems = {_SUFFIX.sub("", word) for word in _WORD_OF_ADDRESS.findall(path + query)}
     return {stem for stem in stems if not _PLAIN_SEGMENT.fullmatch(stem) and not has_hidden_parts(stem)}
+
+
+def with_words_replaced(path_and_query: str, words: Container[str], mark: str) -> str:
+    """Only where one is a whole segment or value."""
+    return _WORD_OF_ADDRESS.sub(lambda word: mark if _SUFFIX.sub("", word[0]) in words else word[0], path_and_query)
 
 
 def without_possible_tokens(address: str) -> str:
     """How a feed that is known to be private is named. It stays the same source."""
     if tokens_in(address) or not possible_tokens_in(address):
         return without_tokens(address)
-    scheme, _, host, _, _ = _parts(address)
+    scheme, _, host, _, _ = parts_of(address)
     return f"{scheme}{host}/[hidden-{source_id_of('channel', address)}]"
 
 
 def is_on_private_host(address: str) -> bool:
-    return bool(_PRIVATE_HOST.match(_parts(address).host))
+    return bool(_PRIVATE_HOST.match(parts_of(address).host))
 
 
 def has_hidden_parts(address: str) -> bool:
     return bool(_HIDDEN_PART.search(address))
-
-
-class Privacy:
-    """What may be stored of one feed. In a private one, any link may carry a token of its own."""
-
-    def __init__(self, addresses: Iterable[str], is_marked_private: bool = False) -> None:
-        find_tokens = possible_tokens_in if is_marked_private else tokens_in
-        self._tokens = tokens = {token for address in addresses for token in find_tokens(address)}
-        self.is_private = is_marked_private or bool(tokens)
-        plain = {unquote(token) for token in tokens}
-        spellings = tokens | plain | {quote(token, safe="") for token in tokens | plain}
-        self._in_addresses = sorted((s for s in spellings if len(s) >= _SHORTEST_IN_ADDRESS), key=len, reverse=True)
-        # A password that is an ordinary word mustn't be cut out of every sentence.
-        self._anywhere = [s for s in self._in_addresses if looks_random(s) or re.search(r"\d\D|\D\d", s)]
-        for spelling in self._anywhere:
-            keep_secret(spelling)
-
-    def address(self, address: str) -> str:
-        """To store. It has a hidden part if it can't be fetched in that form."""
-        scheme, _, host, path, query = _parts(_replaced(address, lambda token: HIDDEN, self.is_private))
-        user = f"{HIDDEN}@" if _parts(address).credentials else ""
-        rest = _without(path + query, self._in_addresses)
-        if self._tokens:
-            rest = _WORD_OF_ADDRESS.sub(self._unless_token, rest)
-        return scheme + user + _without(host, self._anywhere) + rest
-
-    def _unless_token(self, word: re.Match[str]) -> str:
-        """The shortest tokens count only as a whole part of an address."""
-        return HIDDEN if _SUFFIX.sub("", word[0]) in self._tokens else word[0]
-
-    def link(self, address: str | None) -> str | None:
-        """The address, if anyone may be given it."""
-        return address if address and self.address(address) == address else None
-
-    def text(self, text: str) -> str:
-        return _without(_ADDRESS.sub(lambda found: self.address(found[0]), text), self._anywhere)
-
-
-def _without(text: str, tokens: list[str]) -> str:
-    for token in tokens:
-        text = text.replace(token, HIDDEN)
-    return text

@@ -14,8 +14,9 @@ from feed_assets.engine.run import Run
 from feed_assets.sources.faults import SourceFault
 from feed_assets.sources.podcasts import address_book, apple
 from feed_assets.sources.podcasts.document import Episode, Header, Page, read_page
+from feed_assets.sources.podcasts.privacy import Privacy
 from feed_assets.sources.podcasts.references import apple_id, is_file, place_of
-from feed_assets.sources.podcasts.tokens import Privacy, is_on_private_host, without_tokens
+from feed_assets.sources.podcasts.tokens import is_on_private_host, without_tokens
 from feed_assets.sources.podcasts.web import Limit, Request, Web
 
 _MOST_MOVES = 5
@@ -41,7 +42,7 @@ class Show:
     first: Fetched
     # Every address that it has been at.
     addresses: list[str]
-    # None at all if the feed is unchanged.
+    # Empty if the feed is unchanged.
     pages: list[Page] = field(default_factory=list)
     faults: list[Fault] = field(default_factory=list)
     # Older pages were left unread, as their episodes are known.
@@ -87,7 +88,8 @@ class Walk:
         if is_conditional and (first.is_unchanged or first.content_hash == self._state["content_hash"]):
             return show
         show.pages = [_page(first)]
-        self._follow_moves(show)
+        if not is_file(self._ref):
+            self._follow_moves(show)
         self._follow_pages(show, is_known)
         show.faults += [Fault(FaultKind.CUT_SHORT, page.damage) for page in show.pages if page.damage]
         return show
@@ -138,8 +140,8 @@ class Walk:
         )
 
     def _follow_moves(self, show: Show) -> None:
-        """A move counts only once a feed has been read at the new address. A file is read as it is."""
-        for _ in range(0 if is_file(self._ref) else _MOST_MOVES):
+        """A move counts only once a feed has been read at the new address."""
+        for _ in range(_MOST_MOVES):
             new_url = show.header.new_url
             own = [*show.addresses, show.first.base, show.header.self_url or ""]
             if not new_url or place_of(new_url) in map(place_of, own):

@@ -1,7 +1,8 @@
 import pytest
 
 from feed_assets.engine.workspace import Workspace
-from feed_assets.sources.podcasts.tokens import Privacy, tokens_in, without_tokens
+from feed_assets.sources.podcasts.privacy import Privacy
+from feed_assets.sources.podcasts.tokens import tokens_in, without_tokens
 from feed_assets.store import schema
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.spoken import write_recording

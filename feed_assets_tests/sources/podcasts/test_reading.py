@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from feed_assets.core.errors import FeedError
 from feed_assets.sources.podcasts.document import read_page
 from feed_assets.sources.podcasts.identity import distinct_entries, match
+from feed_assets.sources.podcasts.privacy import Privacy
 from feed_assets.sources.podcasts.references import feed_address
-from feed_assets.sources.podcasts.tokens import Privacy
 from feed_assets.sources.podcasts.wholeness import evidence_of_wholeness
 
 BASE = "https://h.example/show/feed.xml"
