@@ -16,14 +16,20 @@ from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, clock
 from feed_assets.sources.connectors import link_at
 
-_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~$^]|(?<=:):|(?<=%)%|(?<==)=|^[-+]|(?<=^\d)\.")
+# A colon, a percent sign or an equals sign is markup only when doubled. Starting with one set keeps the scan quick.
+_MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~$^:%=](?:(?<![:%=])|(?<=::|%%|==))")
+_BEFORE_LIST_MARK = re.compile(r"(?=[-+])|\d(?=\.)")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
+_ENDS_A_LINK = re.compile(r"[\s()<>\[\]]")
 _CHECKSUM = re.compile(rb"\A---\nchecksum: sha256-(\w+)\n")
 
 
 def escaped(text: object) -> str:
     """Outside text as one line that Markdown and Obsidian show as it is."""
-    return _MARKDOWN.sub(r"\\\g<0>", _CONTROL.sub(" ", str(text)))
+    line = _MARKDOWN.sub(lambda found: "\\" + found[0], _CONTROL.sub(" ", str(text)))
+    if before := _BEFORE_LIST_MARK.match(line):
+        return f"{before[0]}\\{line[before.end() :]}"
+    return line
 
 
 def flat(text: str) -> str:
@@ -45,7 +51,7 @@ def wikilink(page: str, label: str | None = None) -> str:
 
 
 def link(label: str, url: str | None) -> str:
-    safe = re.sub(r"[\s()<>\[\]]", lambda found: f"%{ord(found[0]):02X}", url or "")
+    safe = _ENDS_A_LINK.sub(lambda found: f"%{ord(found[0]):02X}", url or "")
     return f"[{escaped(label)}]({safe})" if safe.startswith(("https://", "http://")) else escaped(label)
 
 

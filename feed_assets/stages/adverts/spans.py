@@ -15,10 +15,12 @@ ADVERTS_HASH = """
 def load_adverts(db: Session, video_ids: Iterable[str]) -> defaultdict[str, list[Span]]:
     """Those that still stand where they were found: a transcript may have changed since."""
     adverts = defaultdict(list)
+    # Reading a transcript's text is slow, and most have no advert.
+    with_adverts = db.column(f"select distinct video_id from advert_spans where {one_of('video_id', video_ids)}")
     for row in db.rows(
         f"""
         select video_id, start_char, end_char from advert_spans join transcripts using (video_id)
-        where {one_of("video_id", video_ids)} and transcripts.text[start_char + 1 : end_char] = advert_spans.text
+        where {one_of("video_id", with_adverts)} and transcripts.text[start_char + 1 : end_char] = advert_spans.text
         order by start_char
         """
     ):

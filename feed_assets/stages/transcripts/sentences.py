@@ -9,7 +9,8 @@ from feed_assets.stages.transcripts.timeline import Timeline
 # A stretch this long with no full stop is not written in sentences.
 LONGEST_SENTENCE = 480
 _UNPUNCTUATED_PIECE = 80
-_SENTENCE_END = re.compile(r"""[.?!…؟।]["'”’)\]]? |[。？！][」』”]? ?""")
+# Chinese and Japanese marks need no space after them. Starting with one set keeps the scan quick.
+_SENTENCE_END = re.compile(r"""[.?!…؟।。？！](?:(?<![。？！])["'”’)\]]? |(?<=[。？！])[」』”]? ?)""")
 _ABBREVIATION = re.compile(r"(?:\b(?:Mr|Mrs|Ms|Dr|St|Prof|vs|e\.g|i\.e)|[ .][A-HJ-Z])\.\Z")
 
 

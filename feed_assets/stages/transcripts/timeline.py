@@ -1,6 +1,7 @@
 """A transcript as one text, in which any character has a time and a speaker."""
 
 from bisect import bisect_right
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -68,6 +69,8 @@ class Timeline:
     @cached_property
     def turn_offsets(self) -> list[int]:
         """Where each speaker's turn begins."""
+        if not any(self.speakers):
+            return [0]
         changes = (n for n in range(1, len(self.speakers)) if self.speakers[n] != self.speakers[n - 1])
         return [0, *(self.offsets[n] for n in changes)]
 
@@ -114,5 +117,8 @@ def load_timelines(db: Session, video_ids: Iterable[str]) -> dict[str, Timeline]
         f"select video_id, {', '.join(names)} from transcript_segments "
         f"where {one_of('video_id', video_ids)} order by video_id, position"
     )
-    by_video = columns.group_by("video_id", use_threads=False).aggregate([(name, "list") for name in names])
-    return {row["video_id"]: Timeline.of(*(row[f"{name}_list"] for name in names)) for row in by_video.to_pylist()}
+    values, timelines, start = [columns[name].to_pylist() for name in names], {}, 0
+    for video_id, count in Counter(columns["video_id"].to_pylist()).items():
+        timelines[video_id] = Timeline.of(*(column[start : start + count] for column in values))
+        start += count
+    return timelines

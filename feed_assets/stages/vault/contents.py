@@ -108,22 +108,29 @@ class Contents:
                 where {one_of("name_key", name_keys)}
                 qualify place <= {LISTED_VIDEOS}
             ),
-            spoken as (
-                select video_id, position, speaker, text, lag(text) over video as before, lead(text) over video as after
-                from passages semi join (from listed where place <= {QUOTED_VIDEOS}) using (video_id)
-                where is_advert is not true
-                window video as (partition by video_id order by position)
+            quoted as (from listed where place <= {QUOTED_VIDEOS}),
+            spoken as materialized (
+                select video_id, position, speaker, text
+                from passages semi join quoted using (video_id) where is_advert is not true
             ),
             firsts as (
                 select name_key, video_id, min(position) as position
-                from (select name_key, video_id, unnest(surface_forms) as form
-                    from listed where place <= {QUOTED_VIDEOS})
+                from (select name_key, video_id, unnest(surface_forms) as form from quoted)
                 join spoken using (video_id)
                 where contains(text, form)
                 group by name_key, video_id
+            ),
+            around as (
+                select name_key, video_id,
+                    any_value(speaker) filter (step = 0) as speaker,
+                    any_value(text) filter (step = -1) as before,
+                    any_value(text) filter (step = 0) as text,
+                    any_value(text) filter (step = 1) as after
+                from (select name_key, video_id, step, position + step as position from firsts, range(-1, 2) s(step))
+                join spoken using (video_id, position)
+                group by name_key, video_id
             )
-            select listed.*, speaker, before, text, after
-            from listed left join firsts using (name_key, video_id) left join spoken using (video_id, position)
+            from listed left join around using (name_key, video_id)
             order by name_key, place
             """
         )

@@ -16,6 +16,9 @@ from feed_assets.stages.vault.contents import Contents
 from feed_assets.stages.vault.manifest import Manifest
 from feed_assets.store.session import Session, grouped
 
+# A batch of names reads the passages of most videos, however small it is.
+_BATCH_SIZES = {"videos": 500, "channels": 500, "names": 2500}
+
 
 class Vault:
     """A page for each video with a transcript, each of their channels, and each name that recurs."""
@@ -28,6 +31,7 @@ class Vault:
         self._hub = settings.vault.hub and wikilink(settings.vault.hub)
         self._video_link = cache(self._make_video_link)
         self._name_link = cache(self._make_name_link)
+        self._channel_page = cache(self._make_channel_page)
 
     def write(self) -> PageFolder:
         kinds = {
@@ -38,7 +42,7 @@ class Vault:
         outdated = {kind: self._manifest.outdated(kind, hashes) for kind, (hashes, _) in kinds.items()}
         with progress_bar("vault", sum(map(len, outdated.values())), "pages") as bar:
             for kind, (hashes, write) in kinds.items():
-                for batch in chunks(sorted(outdated[kind]), 500):
+                for batch in chunks(sorted(outdated[kind]), _BATCH_SIZES[kind]):
                     for key, page in write(batch):
                         self._manifest.record(kind, key, page, hashes[key])
                         bar.update()
@@ -113,7 +117,7 @@ class Vault:
         name = self._contents.names.get(key)
         return wikilink(_name_page(key), name["name"]) if name else escaped(own_spelling)
 
-    def _channel_page(self, channel_id: str) -> str:
+    def _make_channel_page(self, channel_id: str) -> str:
         return f"channels/{slug(self._contents.channel_names[channel_id], channel_id)}"
 
 

@@ -36,7 +36,6 @@ class VaultExport(Stage):
         return workspace.settings.vault.model_dump()
 
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome]:
-
         assert run.settings.vault.path
         run.store.publish()  # Writing many pages from the copy keeps other runs from waiting.
         with run.store.published() as db:
