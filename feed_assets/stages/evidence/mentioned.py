@@ -9,45 +9,26 @@ from itertools import combinations, pairwise
 
 from feed_assets.services.vocabulary import Vocabulary, load_vocabulary
 from feed_assets.stages.evidence.likeness import likeness, sound_of, spelling_likeness
+from feed_assets.stages.evidence.name_forms import OTHER_NAMES, are_one_first_name, is_of_place
 from feed_assets.stages.evidence.quantities import Quantity, quantities_in
 from feed_assets.stages.evidence.stated_names import initials_of
 from feed_assets.stages.evidence.words import FILLERS, FUNCTION_WORDS, plain_words, words_in
 
 # Words that a writer puts beside a name, or in its place, and that name nobody.
 _LABELS = frozenset(
-    """mr mrs ms dr prof professor sir jr ceo cto cpo cfo coo vp phd inc ltd llc corp co com company university
+    """mr mrs ms dr prof professor sir president senator governor secretary minister judge chair
+    jr ceo cto cpo cfo coo vp phd inc ltd llc corp co com company university
     college speaker host guest narrator presenter lecturer instructor interviewer interviewee author founder transcript
     video episode podcast bc bce ad ce utc usd cad eur gbp celsius fahrenheit kelvin kb mb gb tb kw mw gw kwh mwh
     gwh hz mhz ghz earth sun moon internet ai""".split()
 )
-_OTHER_NAMES = [
-    {"us", "usa", "america", "american", "americans", "unitedstates", "thestates"},
-    {"uk", "britain", "british", "unitedkingdom"},
-    {"england", "english"},
-    {"france", "french"},
-    {"spain", "spanish"},
-    {"netherlands", "dutch"},
-    {"switzerland", "swiss"},
-    {"norway", "norwegian"},
-    {"denmark", "danish"},
-    {"greece", "greek"},
-    {"ireland", "irish"},
-    {"poland", "polish"},
-    {"finland", "finnish"},
-    {"portugal", "portuguese"},
-    {"china", "chinese"},
-    {"eu", "europeanunion"},
-    {"fed", "federalreserve"},
-]
-_OF_A_PLACE = re.compile(r"(\w{4,}?)(?:ians?|ans?|ese|ish|i)")
+# A writer adds these to say what kind of thing a name is, as in Webb Space Telescope and Census Bureau.
+_KINDS = frozenset(
+    """international national space telescope observatory station shuttle mission bureau agency administration
+    institute center centre laboratory laboratories foundation group rainforest desert river ocean mount""".split()
+)
 _LONGEST_NAME_WORDS = 12
 _AFTER_HEADING = ". "
-
-
-def _is_of_place(adjective: str, place: str) -> bool:
-    """As Canadian is of Canada."""
-    stem = _OF_A_PLACE.fullmatch(adjective)
-    return stem is not None and place.startswith(stem[1]) and len(place) <= len(stem[1]) + 2
 
 
 class Mentioned:
@@ -71,11 +52,16 @@ class Mentioned:
             words = [word for word in words if word not in FUNCTION_WORDS and len(word) > 1]
         if not words or self._has_abbreviation(name, written):
             return True
-        if any("".join(words) in group and any(map(self._has_run, group)) for group in _OTHER_NAMES):
+        if any("".join(words) in group and any(map(self._has_run, group)) for group in OTHER_NAMES):
             return True
         if name.isupper() and len(words) == 1 and words[0] in FUNCTION_WORDS:
             return any(self._written(at).isupper() for at in self._places.get(words[0], ()))
-        return self._has_run("".join(words)) or self._has_parts(words, nearby)
+        if self._has_run("".join(words)) or self._has_parts(words, nearby):
+            return True
+        own_words = [word for word in words if word not in _KINDS]
+        if not own_words:
+            return len(words) > 1 and words[-1] in nearby
+        return own_words != words and (self._has_run("".join(own_words)) or self._has_parts(own_words, nearby))
 
     def has_initials_within(self, name: str) -> bool:
         """As CDC is within "US Centers for Disease Control and Prevention"."""
@@ -93,7 +79,15 @@ class Mentioned:
             is_whole = all(found[word] for word in rare or words)
         else:
             is_whole = all(any(map(self._is_capitalized, found[word])) for word in words)
-        return is_whole or (len(words) == 2 and self._is_completed(found[words[0]], found[words[-1]]))
+        if is_whole or len(words) != 2:
+            return is_whole
+        first, last = words
+        return self._is_completed(found[first], found[last]) or self._has_other_form(first, found[last])
+
+    def _has_other_form(self, first_name: str, surnames: list[str]) -> bool:
+        """As Matt Walker is of Matthew Walker."""
+        places = [at for surname in surnames for at in self._places.get(surname, ()) if self._is_joined(at)]
+        return any(are_one_first_name(first_name, self._words[at - 1].plain) for at in places)
 
     def places(self, phrase: str) -> list[tuple[int, int]]:
         """Where in the transcript these very words are said, whatever their case, spacing and punctuation."""
@@ -142,7 +136,7 @@ class Mentioned:
         if word[:1] != said[:1] and sound_of(word)[:1] != sound_of(said)[:1]:
             return False
         is_ordinary = self._vocabulary.is_ordinary(said)
-        if _is_of_place(word, said) or _is_of_place(said, word):
+        if is_of_place(word, said) or is_of_place(said, word):
             return self._vocabulary.is_ordinary(word) == is_ordinary
         if is_ordinary and not self._is_capitalized(said):
             return sound_of(word) == sound_of(said) and spelling_likeness(word, said) >= 0.82

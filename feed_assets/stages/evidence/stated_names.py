@@ -9,6 +9,12 @@ _NAME_WORD = re.compile(r"(?:[A-Z]\.){2,}|[^\W\d_]+")
 # Capitalized words with the small ones that may join them, as in Food and Drug Administration.
 LONG_NAME = re.compile(r"\b[A-Z][\w.-]*(?: (?:(?:of|for|and|on|the|&) )*[A-Z][\w.-]*){2,}")
 _BRACKETED_ACRONYM = re.compile(r" \(([A-Z]{2,})\)")
+# What writers put in a name and speakers leave out: a country before an institution, a university before its campus,
+# and a middle initial.
+_UNSPOKEN = re.compile(
+    r"\b(?:U\.S\.|US) (?=[A-Z])|\bUniversity of [A-Z]\w+(?:,| at) (?=[A-Z]\w+(?: [A-Z]\w+)?(?:[,.)]|$))"
+    r"|(?<=[a-z] )[A-Z]\. (?=[A-Z][a-z])"
+)
 # SMBs are a kind of thing, and the II of "Type II" is a number.
 _NO_NAME = re.compile(r"[A-Z]{2,}s|[IVX]{2,4}")
 # The word list lacks most words of a trade, but their endings and prefixes give them away.
@@ -21,6 +27,7 @@ _LEARNED_WORD = re.compile(
 def names_in(statement: str) -> list[str]:
     """Runs of capitalized words. A sentence's first word counts only if it isn't an ordinary one."""
     statement = _BRACKETED_ACRONYM.sub(_unless_spelled_out, statement)
+    statement = _UNSPOKEN.sub("", statement)
     spans: list[tuple[int, int]] = []
     for word in _NAME_WORD.finditer(statement):
         before = statement[: word.start()]
@@ -36,10 +43,12 @@ def names_in(statement: str) -> list[str]:
 
 
 def _is_purpose(statement: str, start: int, end: int) -> bool:
-    """Speakers leave off the end of "Joint Center for Housing Studies"."""
-    follows_name = re.search(r"\b[A-Z]\w+ [A-Z]\w+ for $", statement[:start])
+    """Speakers leave off the end of "Joint Center for Housing Studies" and "New England Journal of Medicine"."""
+    follows_name = re.search(r"\b[A-Z]\w+ [A-Z]\w+ (for|of) $", statement[:start])
     words = plain_words(statement[start:end])
-    return bool(follows_name) and len(words) > 1 and all(map(load_vocabulary().is_familiar, words))
+    if not follows_name or (follows_name[1] == "for" and len(words) == 1):
+        return False
+    return all(map(load_vocabulary().is_familiar, words))
 
 
 def initials_of(words: list[str]) -> list[str]:
