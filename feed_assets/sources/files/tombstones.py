@@ -5,7 +5,7 @@ from enum import StrEnum, auto
 from pathlib import Path, PurePath
 
 from feed_assets.core.values import digest, now
-from feed_assets.sources.files.file_names import read_name, split_name, title_keys
+from feed_assets.sources.files.file_names import folder_and_stem, read_name, split_name, title_keys
 from feed_assets.sources.files.words import NO_WORDS
 from feed_assets.sources.records import LOCAL_PREFIX
 from feed_assets.store.session import Session
@@ -77,7 +77,7 @@ class Tombstones:
         self._marks |= {mark: kind for mark, kind in marks.items() if mark != NO_WORDS}
 
     def covers_place(self, path: Path) -> bool:
-        return bool(self._marks) and self.has(place_mark(path.parent, split_name(path).stem))
+        return bool(self._marks) and self.has(place_mark(*folder_and_stem(path)))
 
     def covers_id_in_name(self, path: Path) -> bool:
         """Whether the file, or the folder that it is in, is named with a forgotten video's id."""

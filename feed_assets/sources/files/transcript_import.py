@@ -12,7 +12,7 @@ from feed_assets.sources.captions.parsed import ParsedCaptions
 from feed_assets.sources.captions.recognition import NotTranscript
 from feed_assets.sources.files.batch import MOST_BYTES, MOST_ROWS
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES, Reading, read_file
-from feed_assets.sources.files.file_names import split_name
+from feed_assets.sources.files.file_names import folder_and_stem
 from feed_assets.sources.files.folders import Folder, Place, home_of
 from feed_assets.sources.files.group_writer import GroupWriter
 from feed_assets.sources.files.identity import Group
@@ -24,10 +24,6 @@ from feed_assets.store.session import one_of
 # A folder and a stem.
 _Key = tuple[Path, str]
 _KEPT = "The earlier transcript is kept; restore the file, or remove it"
-
-
-def _key(path: str) -> _Key:
-    return Path(path).parent, split_name(Path(path)).stem
 
 
 class TranscriptImport:
@@ -49,7 +45,7 @@ class TranscriptImport:
         self._load()
         due: dict[_Key, list[str]] = defaultdict(list)
         for path in sorted({*changed, *self._told_more_about(described_folders)}):
-            due[_key(path)].append(path)
+            due[folder_and_stem(path)].append(path)
         dates = {key: next(filter(None, map(self._state.first_received, paths)), None) for key, paths in due.items()}
         for key, paths in sorted(due.items(), key=lambda place: str(dates[place[0]])):
             if dates[key] != self._state.batch.earlier_date:
@@ -65,7 +61,7 @@ class TranscriptImport:
         state = self._state
         for path, row in state.known.rows.items():
             if row["video_id"] and row["row_count"] is None:
-                folder, stem = key = _key(path)
+                folder, stem = key = folder_and_stem(path)
                 self._known_at[key].append(row)
                 if path in state.scan.stamps:
                     self._stems[folder].add(stem)
@@ -92,13 +88,8 @@ class TranscriptImport:
                 if path not in folders:
                     folders[path] = self._folder(path)
                 place = folders[path].place_of(stem)
-                for row in rows:
-                    is_same = place.video_id in (None, row["video_id"]) and place.channel_id in (
-                        None,
-                        row["channel_id"],
-                    )
-                    if not is_same and row["path"] in self._state.scan.stamps:
-                        yield row["path"]
+                present = (row for row in rows if row["path"] in self._state.scan.stamps)
+                yield from (row["path"] for row in present if not _agrees(place, row))
         for path, row in self._state.known.rows.items():
             if row["reason_code"] == PassedOver.NO_VIDEO and path in self._state.scan.stamps:
                 yield path
@@ -141,7 +132,7 @@ class TranscriptImport:
     def _pass_over(self, path: str, reason: PassedOver | NotTranscript) -> None:
         if mistaken_id := self._state.known.get(path)["video_id"]:
             self._state.batch.correct(mistaken_id, None, [path])
-            folder, stem = key = _key(path)
+            folder, stem = key = folder_and_stem(path)
             self._known_at[key] = [row for row in self._known_at[key] if row["path"] != path]
             if not self._known_at[key]:
                 self._stems[folder].discard(stem)
@@ -180,3 +171,8 @@ class TranscriptImport:
             else:
                 for path in paths:
                     self._state.note_passed_over(path, PassedOver.NO_VIDEO)
+
+
+def _agrees(place: Place, row: Row) -> bool:
+    """Whether the metadata at a place gives no other ids than this row of `source_files` has."""
+    return place.video_id in (None, row["video_id"]) and place.channel_id in (None, row["channel_id"])
