@@ -8,7 +8,8 @@ from feed_assets.core.settings.claims import Podcast
 from feed_assets.core.settings.models import Model, Task
 from feed_assets.engine.stage import NO_CHANNELS, Stage
 from feed_assets.engine.workspace import Workspace
-from feed_assets.sources.connectors import bare_ref, identify, live_reference
+from feed_assets.sources.connectors import identify, live_reference
+from feed_assets.sources.lookup import aliases_of
 from feed_assets.sources.registry import Source
 from feed_assets.stages.claims.pipeline_pages import has_pipeline_pages
 from feed_assets.store.session import Session, literal
@@ -22,9 +23,10 @@ def opted_in(settings: Settings) -> str:
     if not settings.claims.channels:
         return f"select channel_id, 0 as place, '' as focus from ({NO_CHANNELS})"
     given = ", ".join(
-        f"({place}, {literal(bare_ref(podcast.channel, 'channel'))}, {literal(podcast.focus)}, "
+        f"({place}, {literal(alias)}, {literal(podcast.focus)}, "
         f"{literal(str(podcast.output_dir.resolve())) if podcast.output_dir else 'null::text'})"
         for place, podcast in enumerate(settings.claims.channels)
+        for alias in aliases_of(podcast.channel)
     )
     return f"""
         with given (place, alias, focus, folder) as (values {given})
@@ -63,7 +65,7 @@ def unregistered_sources(db: Session, settings: Settings) -> list[Source]:
     )
     sources = []
     for podcast in settings.claims.channels:
-        if bare_ref(podcast.channel, "channel").lower() in known:
+        if any(alias.lower() in known for alias in aliases_of(podcast.channel)):
             continue
         reference = live_reference(podcast.channel)
         if reference and reference.kind == "channel":

@@ -103,9 +103,10 @@ def test_a_forgotten_show_stays_away_at_a_new_host(feed, host, show):
         assert feed.value(f"select count(*) from {table}") == 0
 
 
-def test_claims_come_from_a_show_that_only_the_settings_name(feed, host, models):
+@pytest.mark.parametrize("more", ["", "<itunes:block>Yes</itunes:block>"], ids=["public", "private"])
+def test_claims_come_from_a_show_that_only_the_settings_name(feed, host, models, more):
     said = "The Grain Institute counted 412 rye bakeries in the north."
-    show = host.add("Crumb")
+    show = host.add("Crumb", more=more)
     show.publish("Baking rye bread", transcripts={"vtt": ("text/vtt", f"WEBVTT\n\n01:01.000 --> 01:09.000\n{said}\n")})
     claim = {"claim": said, "quote": said, "kind": "quantity", "source": "Grain Institute", "confidence": 0.9}
     models.replies["ClaimsFound"] = lambda _: {"claims": [claim | {"topics": ["rye"]}]}
@@ -118,4 +119,14 @@ def test_claims_come_from_a_show_that_only_the_settings_name(feed, host, models)
 
     assert feed.column("select claim from assertions") == [said]
     pages = "".join(path.read_text() for path in (feed.folder / "claims").rglob("*.md"))
-    assert f"{show.address('ep1.mp3')}#t=61" in pages
+    assert (f"{show.address('ep1.mp3')}#t=61" in pages) == (not more)
+
+    # Its publisher corrects it, and no model is asked again.
+    models.requests.clear()
+    kind, text = show.episodes[0].transcripts["vtt"]
+    show.episodes[0].transcripts["vtt"] = kind, f"{text}Fancy that.\n"
+    feed("run", "--full")
+    feed("claims", status=None)
+    assert "Fancy that" in feed.value("select text from transcripts")
+    assert feed.column("select claim from assertions") == [said]
+    assert not [request for request in models.requests if "chat" in request.path]
