@@ -11,7 +11,7 @@ from feed_assets.engine.failures import HALT_PREFIX
 from feed_assets.engine.stage import INHERITED, TROUBLE, Progress, Reason, State, Status
 from feed_assets.reading.advice import Controls, next_step
 from feed_assets.sources.registry import Source
-from feed_assets.stages.graph import stages
+from feed_assets.stages.order import ACROSS_CHANNELS, PARTITIONED
 from feed_assets.store.session import Session, grouped, one_of, under
 
 _VIDEOS_NAMED = 5
@@ -101,8 +101,7 @@ def channels_in_trouble(db: Session, controls: Controls) -> list[ChannelHealth]:
 
 def problems_across_channels(db: Session, controls: Controls) -> list[Problem]:
     """Those of the stages that aren't partitioned, which have no row in `completeness`."""
-    names = [name for name, stage in stages().items() if not stage.is_partitioned]
-    errors = {row["stage"]: row for row in _first_errors(db, one_of("stage", names))}
+    errors = {row["stage"]: row for row in _first_errors(db, one_of("stage", ACROSS_CHANNELS))}
     return [
         Problem(name, error["detail"], [], next_step(FaultKind(error["kind"]), controls))
         for name, error in errors.items()
@@ -128,16 +127,24 @@ def _stage_healths(
 ) -> dict[str, StageHealth]:
     first_errors, short_videos = {row["stage"]: row for row in errors}, grouped(videos, "stage")
     healths: dict[str, StageHealth] = {}
-    for name, stage in stages().items():
+    for name in PARTITIONED:
         if (progress := known[name].get(channel_id)) is None:
             continue
         named = _named(short_videos[name])
         problem = _own_problem(channel_id, name, progress, first_errors.get(name), named, controls)
         if problem is None and progress.reason_code in TROUBLE:
-            origin = completeness.origin_of_trouble(stages(), stage, channel_id, known)
-            problem = healths[origin[0]].problem if origin else Problem(name, progress.reason, named, controls.update)
-        healths[name] = StageHealth(Health.TROUBLE if problem else _calm_health(progress), progress, named, problem)
+            origin = _stage_where_trouble_began(name, channel_id, known)
+            problem = healths[origin].problem if origin else Problem(name, progress.reason, named, controls.update)
+        health = Health.TROUBLE if problem else _health_without_trouble(progress)
+        healths[name] = StageHealth(health, progress, named, problem)
     return healths
+
+
+def _stage_where_trouble_began(stage: str, channel_id: str, known: completeness.ProgressByStage) -> str | None:
+    from feed_assets.stages.graph import stages
+
+    origin = completeness.origin_of_trouble(stages(), stages()[stage], channel_id, known)
+    return origin[0] if origin else None
 
 
 def _own_problem(
@@ -156,7 +163,7 @@ def _own_problem(
     return None
 
 
-def _calm_health(progress: Progress) -> Health:
+def _health_without_trouble(progress: Progress) -> Health:
     if progress.reason_code in (Reason.SWITCHED_OFF, Reason.NOTHING_TO_DO):
         return Health.IDLE
     if progress.reason_code in (Reason.WORK_LEFT, Reason.RUNNING, Reason.REBUILDING):

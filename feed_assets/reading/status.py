@@ -13,7 +13,6 @@ from feed_assets.reading.health import (
     stray_file_problems,
 )
 from feed_assets.services.ledger import SPENT_USD, month_spend
-from feed_assets.sources.lookup import known_channel
 from feed_assets.sources.registry import registered
 from feed_assets.store.session import Session, one_of
 
@@ -60,16 +59,16 @@ def sources_without_channel(db: Session) -> list[Row]:
     )
 
 
-def warehouse_status(db: Session, month_cap_usd: float, channel: str | None = None) -> Row:
+def warehouse_status(db: Session, month_cap_usd: float, channel_id: str | None = None) -> Row:
     """With a channel, all but the spend is about that one and its sources."""
-    channel_ids = [known_channel(db, channel)] if channel else None
+    channel_ids = [channel_id] if channel_id else None
     failures = f"channel_failures where {one_of('channel_id', channel_ids)}" if channel_ids else "failures"
-    problems = [] if channel else problems_across_channels(db, COMMANDS)
+    problems = [] if channel_id else problems_across_channels(db, COMMANDS)
     problems += stray_file_problems(db, registered(db, channel_ids), COMMANDS)
     by_provider = db.pairs(f"select provider, {SPENT_USD} from spend group by all order by all")
     return {
         "channels": channel_status(db, channel_ids),
-        "sources_without_channel": [] if channel else sources_without_channel(db),
+        "sources_without_channel": [] if channel_id else sources_without_channel(db),
         "problems": [asdict(problem) for problem in problems],
         "failures": db.pairs(f"select kind, count(*) from {failures} group by all order by all"),
         "spend": {

@@ -108,11 +108,12 @@ class Warehouse:
         """
         if hits is None:
             channels = _as_list(channel_id) or self._channels_compared(question)
-            each = max(k // len(channels), _FEWEST_FROM_A_CHANNEL) if len(channels) > 1 else k
-            found = [self.search(question, each, channel_id=channel, **filters) for channel in channels] or [
-                self.search(question, k, **filters)
-            ]
-            hits = [hit for of_one_rank in zip_longest(*found) for hit in of_one_rank if hit]
+            if len(channels) > 1:
+                each = max(k // len(channels), _FEWEST_FROM_A_CHANNEL)
+                by_channel = [self.search(question, each, channel_id=channel, **filters) for channel in channels]
+                hits = [hit for of_one_rank in zip_longest(*by_channel) for hit in of_one_rank if hit]
+            else:
+                hits = self.search(question, k, channel_id=channels, **filters)
         answered = answer(self.workspace, question, hits, with_biography)
         self._publish_spend()
         return answered
@@ -188,7 +189,9 @@ class Warehouse:
     def status(self, channel: str | None = None) -> Row:
         """How complete each channel, or this one, is in each stage, and what has been spent."""
         with self._published() as db:
-            return warehouse_status(db, self.workspace.settings.budget.month_usd, channel)
+            return warehouse_status(
+                db, self.workspace.settings.budget.month_usd, channel and known_channel(db, channel)
+            )
 
     def check_exists(self) -> None:
         with self._published():

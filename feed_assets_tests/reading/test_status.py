@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from feed_assets.stages import order
+from feed_assets.stages.graph import stages
 from feed_assets_tests.browser import needs_chromium, open_page
 from feed_assets_tests.defs.scenes import four_channels
 
@@ -62,3 +64,8 @@ def test_the_page_fits_a_phone_and_shows_its_reasons(feed, scene):
         axis = page.locator("svg").first.locator("text").all_text_contents()
     assert all(words in shown for words in ("NO_GO", "500", "@longferment", scene.failing.videos[0].title))
     assert bars == [False, False, True] and axis[:3] == ["0", "1", "2"]
+
+
+def test_the_order_that_the_status_uses_is_that_of_the_graph():
+    assert list(order.PARTITIONED) == [name for name, stage in stages().items() if stage.is_partitioned]
+    assert list(order.ACROSS_CHANNELS) == [name for name, stage in stages().items() if not stage.is_partitioned]
