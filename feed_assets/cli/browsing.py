@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
-from feed_assets.cli.options import AmongVideos, filters_of
+from feed_assets.cli.filters import AmongVideos, filters_of
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.passages import say_heading, say_said, time_of
 from feed_assets.core.errors import FeedError

@@ -8,14 +8,14 @@ from uuid import uuid4
 import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, workspace_of
-from feed_assets.cli.filters import WithFilters, given_filters
 from feed_assets.cli.output import say, say_json, warn
+from feed_assets.cli.selection import WithSelection, given_selection
 
 _SOURCES = "Files, folders, scope files, @handles, YouTube links and ids, or podcast feeds."
 Expect = Annotated[str | None, typer.Option(help="What the channel publishes, in a few words. Paid runs need it.")]
 
 
-@app.command(cls=WithFilters, context_settings=TAKES_IDS)
+@app.command(cls=WithSelection, context_settings=TAKES_IDS)
 def run(
     context: typer.Context,
     sources: Annotated[list[str] | None, typer.Argument(help=f"{_SOURCES} Default: all earlier ones.")] = None,
@@ -42,7 +42,7 @@ def run(
 
     workspace = workspace_of(context)
     by_kind = {"channel": channel or [], "playlist": playlist or [], "video": video or []}
-    given, scopes = read_arguments(sources or [], expect, given_filters(context), all_videos, by_kind)
+    given, scopes = read_arguments(sources or [], expect, given_selection(context), all_videos, by_kind)
     command_id = uuid4()
     for number in count(1):
         with updating(workspace) as updater:
@@ -60,7 +60,7 @@ def run(
         time.sleep(every * 60)
 
 
-@app.command(cls=WithFilters, context_settings=TAKES_IDS)
+@app.command(cls=WithSelection, context_settings=TAKES_IDS)
 def preflight(
     context: typer.Context,
     sources: Annotated[list[str], typer.Argument(help=_SOURCES)],
@@ -78,7 +78,7 @@ def preflight(
     from feed_assets.operations.sources import read_arguments
 
     workspace = workspace_of(context)
-    given, scopes = read_arguments(sources, expect, given_filters(context))
+    given, scopes = read_arguments(sources, expect, given_selection(context))
     with updating(workspace) as updater:
         verdicts, failures = preflight(updater, given + [source for scope in scopes for source in scope.sources])
         fetching_s = fetching_seconds(updater.run, verdicts)

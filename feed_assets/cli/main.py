@@ -6,7 +6,7 @@ import logging
 import os
 import sys
 
-from feed_assets.cli import backups, browsing, evidence, exports, ingest, reading, serving, sql, status, upkeep  # noqa: F401 - they register commands
+from feed_assets.cli import backups, browsing, claims, exports, ingest, searching, serving, sql, status, upkeep  # noqa: F401 - they register commands
 from feed_assets.cli.app import app
 from feed_assets.cli.output import warn
 from feed_assets.core.errors import FeedError, Halt, is_disk_full

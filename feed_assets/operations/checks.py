@@ -20,20 +20,17 @@ class Finding(NamedTuple):
 
 def stage_is_complete(channels: Sequence[ChannelHealth], stage: str) -> Finding | None:
     """None if the stage has nothing to say of these channels."""
-    at_work = [channel for channel in channels if channel.of(stage).health in (Health.OK, Health.TROUBLE)]
-    if not at_work:
+    active = [channel for channel in channels if channel.of(stage).health in (Health.OK, Health.TROUBLE)]
+    if not active:
         return None
-    lines = []
-    for channel in at_work:
-        if problem := channel.of(stage).problem:
-            lines.append(describe(channel, problem))
-    if lines:
-        return Finding(False, _first_few(lines))
-    for channel in at_work:
-        own = channel.of(stage)
-        if own.videos or len(at_work) == 1:
-            lines.append(" ".join([f"{channel.label}: {own.progress.reason}.", _videos(own.videos)]).strip())
-    return Finding(True, _first_few(lines) or f"{len(at_work)} channels have all that can be had.")
+    if problems := [describe(channel, problem) for channel in active if (problem := channel.of(stage).problem)]:
+        return Finding(False, _first_few(problems))
+    lines = [
+        f"{channel.label}: {channel.of(stage).progress.reason}. {_videos(channel.of(stage).videos)}".strip()
+        for channel in active
+        if channel.of(stage).videos or len(active) == 1
+    ]
+    return Finding(True, _first_few(lines) or f"{len(active)} channels have all that can be had.")
 
 
 def describe(channel: ChannelHealth, problem: Problem) -> str:

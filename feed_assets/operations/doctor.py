@@ -41,8 +41,11 @@ def examine(workspace: Workspace, is_live: bool = False) -> Iterator[Row]:
         return
     run = Run.for_reading(workspace)
     yield from _examine_setup(run, is_live)
-    for check in (_index_files, checks.unique_keys, checks.index_agrees, checks.few_fragments, checks.spend_within_cap):
-        yield _tried(check.__name__.strip("_").replace("_", " "), partial(check, run))
+    yield _tried("index files", partial(_index_files, run))
+    yield _tried("unique keys", partial(checks.unique_keys, run))
+    yield _tried("index agrees", partial(checks.index_agrees, run))
+    yield _tried("few fragments", partial(checks.few_fragments, run))
+    yield _tried("spend within cap", partial(checks.spend_within_cap, run))
 
 
 def _examine_setup(run: Run, is_live: bool) -> Iterator[Row]:
@@ -107,7 +110,6 @@ def _javascript() -> Finding:
 
 
 def _embedding(run: Run) -> Finding:
-
     embedder = Embedder(run)
     embedder.check()
     if embedder.settings.price:
@@ -116,7 +118,6 @@ def _embedding(run: Run) -> Finding:
 
 
 def _language_model(model: Model) -> Finding:
-
     url, client = first_that_answers(model)
     offered = {found.id.removeprefix("models/").removesuffix(":latest") for found in client.models.list(timeout=10)}
     is_offered = (model.model or "").removesuffix(":latest") in offered

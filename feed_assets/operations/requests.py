@@ -21,10 +21,9 @@ def clear_requests(run: Run, channel_ids: Collection[str]) -> None:
 
 
 def waiting_channels(store: Store) -> dict[str, list[str]]:
-    """The channels to update, under a key for each occasion.
+    """The channels to update, by the id of the run that asked. Those that never had a run are under "first".
 
-    Besides the requests, those that never had a run. They wait for a command that is going, which may be on its
-    way to them, in a round's order and under its own cap.
+    The latter are left out while a command is going, as it may be about to reach them under its own cap.
     """
     is_any_run_going = bool(live_run_ids(store))
     with store.transaction() as db:

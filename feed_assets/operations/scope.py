@@ -18,14 +18,14 @@ _PRIORITY_WORDS = {"high": 1, "medium": 2, "low": 3}
 Priority = Annotated[float, BeforeValidator(lambda p: _PRIORITY_WORDS.get(lowered(p), lowered(p).lstrip("p")))]
 
 
-class _Annotated(Section):
+class _WithRemarks(Section):
     @classmethod
     def is_remark(cls, value: Any) -> bool:
         """People note things in a scope. A number or a list might be meant as a limit, so those are refused."""
         return isinstance(value, str) and not value.strip().isdigit()
 
 
-class Entry(_Annotated, Selection):
+class Entry(_WithRemarks, Selection):
     ref: str = Field(min_length=1)
     name: str | None = None
     mode: Annotated[Literal["channel", "playlist", "video"], BeforeValidator(lowered)] | None = None
@@ -33,7 +33,7 @@ class Entry(_Annotated, Selection):
     priority: Priority = 100
 
 
-class Batch(_Annotated):
+class Batch(_WithRemarks):
     name: str | None = None
     batch: str | None = None
     priority: Priority = 100
@@ -41,7 +41,7 @@ class Batch(_Annotated):
     channels: list[Entry]
 
 
-class ScopeFile(_Annotated):
+class ScopeFile(_WithRemarks):
     name: str | None = None
     round: str | None = None
     sanity_query: str | None = None

@@ -85,10 +85,7 @@ def cited_answer(kept: Sequence[Statement], dropped: Sequence[Objection]) -> Ans
     sentences = []
     for statement in kept:
         for quote in statement.quotes:
-            video = quote.transcript
-            where = (video.video_id, video.title or video.video_id, quote.start_s, quote.url)
-            said = (quote.text, quote.speaker, _if_several(_turns_of(quote)))
-            citations.setdefault(quote, Citation(len(citations) + 1, *where, *said))
+            citations.setdefault(quote, _quote_cited(len(citations) + 1, quote))
         marks = "".join(f"[{number}]" for number in sorted(citations[quote].number for quote in statement.quotes))
         sentences.append(f"{statement.text} {marks}")
     counts = dict(Counter(objection.flaw for objection in dropped))
@@ -124,11 +121,7 @@ def _no_answer(workspace: Workspace) -> Answer:
 
 
 def as_passages(text: str, hits: list[Hit]) -> Answer:
-    best = []
-    for number, hit in enumerate(hits, 1):
-        said = (hit.context or hit.text, hit.speaker, _if_several(hit.turns))
-        best.append(Citation(number, hit.video_id, hit.title, hit.start_s, hit.url, *said))
-    return Answer("passages", text, best)
+    return Answer("passages", text, [_hit_cited(number, hit) for number, hit in enumerate(hits, 1)])
 
 
 def stored_citation(row: Row) -> Citation:
@@ -136,13 +129,18 @@ def stored_citation(row: Row) -> Citation:
     return replace(Citation(**row), turns=turns)
 
 
-def _turns_of(quote: Passage) -> tuple[Turn, ...]:
-    turns = quote.transcript.timeline.turns(Span(quote.start, quote.end))
-    return tuple(Turn(speaker, start - quote.start, end - quote.start) for speaker, (start, end) in turns)
+def _hit_cited(number: int, hit: Hit) -> Citation:
+    turns = hit.turns if len(hit.turns) > 1 else ()
+    return Citation(number, hit.video_id, hit.title, hit.start_s, hit.url, hit.context or hit.text, hit.speaker, turns)
 
 
-def _if_several(turns: tuple[Turn, ...]) -> tuple[Turn, ...]:
-    return turns if len(turns) > 1 else ()
+def _quote_cited(number: int, quote: Passage) -> Citation:
+    video = quote.transcript
+    parts = video.timeline.turns(Span(quote.start, quote.end))
+    turns = tuple(Turn(speaker, start - quote.start, end - quote.start) for speaker, (start, end) in parts)
+    title = video.title or video.video_id
+    citation = Citation(number, video.video_id, title, quote.start_s, quote.url, quote.text, quote.speaker)
+    return replace(citation, turns=turns) if len(turns) > 1 else citation
 
 
 def passages_around(hits: list[Hit], transcripts: dict[str, Transcript]) -> list[Passage]:

@@ -55,7 +55,7 @@ class _Subject(NamedTuple):
     subject_id: str
     title: str
     channel_id: str
-    # Those that are read, and how many have a transcript.
+    # The videos that are read, out of the `video_count` that have a transcript.
     video_ids: list[str]
     video_count: int
     chapters: list[Row]
@@ -71,14 +71,13 @@ def summarize(workspace: Workspace, searcher: Searcher, text: str, with_model: b
     hits = central_passages(opened, subject.video_ids, _PASSAGES_SHOWN if is_video else 1) if opened else []
     if not hits:
         raise FeedError(f"{subject.title} has no indexed transcript to summarize. `feed status` says why")
-    written = _by_model(workspace, subject, hits, with_model)
-    if written is None:
-        written = as_passages(
-            "No model has summarized it, so these are its most central passages.", hits[:_PASSAGES_SHOWN]
-        )
-    basis = f"the most central passage of {len(subject.video_ids)} of its {subject.video_count} transcripts."
+    written = _by_model(workspace, subject, hits, with_model) or as_passages(
+        "No model has summarized it, so these are its most central passages.", hits[:_PASSAGES_SHOWN]
+    )
     if is_video:
         basis = "the whole transcript, without adverts."
+    else:
+        basis = f"the most central passage of {len(subject.video_ids)} of its {subject.video_count} transcripts."
     return Summary(subject.kind, subject.subject_id, subject.title, subject.chapters, names, written, basis)
 
 
@@ -120,11 +119,16 @@ def _by_model(workspace: Workspace, subject: _Subject, hits: list[Hit], may_ask:
             "The model found no main points. These are the most central passages.", hits[:_PASSAGES_SHOWN]
         )
     if written.kind == "answer":
-        row: Row = {"subject_id": subject.subject_id, "channel_id": subject.channel_id, "video_ids": subject.video_ids}
-        row |= {"input_hash": input_hash, "model": model.model, "text": written.text, "written_at": now()}
-        row |= {
+        row = {
+            "subject_id": subject.subject_id,
+            "channel_id": subject.channel_id,
+            "video_ids": subject.video_ids,
+            "input_hash": input_hash,
+            "model": model.model,
+            "text": written.text,
             "citations": [asdict(citation) for citation in written.citations],
             "dropped_count": written.dropped_count,
+            "written_at": now(),
         }
         with workspace.store.transaction() as db:
             db.upsert(SUMMARIES, [row])

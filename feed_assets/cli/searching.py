@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from feed_assets.cli.app import TAKES_IDS, AsJson, InWarehouse, app, warehouse_of
-from feed_assets.cli.options import MODE_HELP, AmongPassages, Mode, filters_of
+from feed_assets.cli.filters import MODE_HELP, AmongPassages, Mode, filters_of
 from feed_assets.cli.output import say, say_json, say_table, warn
 from feed_assets.cli.passages import say_answer, say_heading, say_hit, say_said, time_of
 
