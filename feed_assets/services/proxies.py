@@ -8,7 +8,7 @@ from feed_assets.core.faults import FaultKind
 if TYPE_CHECKING:
     from openai import OpenAI
 
-MODEL_PRICE_SETTINGS = "models.usd_per_million_input and models.usd_per_million_output"
+MODEL_PRICE_SETTINGS = "models.usd_per_million_input and usd_per_million_output, or those under models.stages"
 _TIMEOUT_S = 5
 # LiteLLM lists every model as OpenAI's. A server that runs its own models names itself, as `vllm` or `llamacpp`.
 _PAID_OWNERS = frozenset(

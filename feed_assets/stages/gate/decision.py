@@ -43,7 +43,7 @@ def decide(run: Run, channel: Row, is_paid: bool) -> list[Finding]:
     keyless = check_identity(channel["name"], titles, expect)
     if keyless.verdict != "GO" and describes_a_person(expect):
         return [Finding("REVIEW", f"`expect` describes a person, {too_little}", keyless.evidence)]
-    return [keyless, *_second_opinion(run, channel, sample, keyless)]
+    return _with_second_opinion(run, channel, sample, keyless)
 
 
 def verdict_columns(findings: list[Finding]) -> Row:
@@ -54,29 +54,33 @@ def verdict_columns(findings: list[Finding]) -> Row:
     }
 
 
-def _second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Finding) -> list[Finding]:
+def _with_second_opinion(run: Run, channel: Row, sample: dict[str, str], keyless: Finding) -> list[Finding]:
     """A NO_GO channel must cost nothing. So a paid model isn't asked about one, and can't make one."""
     model = run.settings.models.of("gate")
     if model is None or (keyless.verdict == "NO_GO" and not model.is_free):
-        return []
+        return [keyless]
     data = {"expect": channel["expect"], "name": channel["name"], "titles": list(sample.values())}
     try:
         opinion = run.shared(Chat).ask(model, SECOND_OPINION, data, None, list(sample))
     except (Halt, Unanswered) as error:
-        # What it said of earlier titles holds meanwhile.
-        fit = _last_opinion(run, channel)
-        verdict = _with_opinion(keyless.verdict, fit, model) if fit else keyless.verdict
-        reason, evidence = (f"{model.model} last said {fit}", {"model": fit}) if fit else (keyless.reason, {})
-        if error.kind is FaultKind.CAP_REACHED and not run.settings.budget.run_usd:
-            reason += f"; a run will first ask {model.model} for a second opinion"
-            return [Finding(verdict, reason, evidence | {AWAITS_OPINION: True})]
         fault = Fault(error.kind, f"the model gave no second opinion: {error}")
-        return [Finding(verdict, f"{reason}; {fault.detail}", evidence | {AWAITS_OPINION: True}, fault)]
-    verdict = _with_opinion(keyless.verdict, opinion.fit, model)
-    return [Finding(verdict, f"{model.model} says {opinion.fit}: {opinion.reason}", {"model": opinion.fit})]
+        return [_meanwhile(run, channel, keyless, model, fault)]
+    verdict = _combined_verdict(keyless.verdict, opinion.fit, model)
+    return [keyless, Finding(verdict, f"{model.model} says {opinion.fit}: {opinion.reason}", {"model": opinion.fit})]
 
 
-def _with_opinion(keyless_verdict: str, fit: str, model: Model) -> str:
+def _meanwhile(run: Run, channel: Row, keyless: Finding, model: Model, fault: Fault) -> Finding:
+    """Until the model can be asked, what it said of earlier titles holds. In a preview that is no fault."""
+    verdict, reason, evidence = keyless.verdict, keyless.reason, keyless.evidence | {AWAITS_OPINION: True}
+    if fit := _last_opinion(run, channel):
+        verdict, reason = _combined_verdict(verdict, fit, model), f"{model.model} last said {fit}"
+        evidence["model"] = fit
+    if fault.kind is FaultKind.CAP_REACHED and not run.settings.budget.run_usd:
+        return Finding(verdict, f"{reason}; a run will first ask {model.model} for a second opinion", evidence)
+    return Finding(verdict, f"{reason}; {fault.detail}", evidence, fault)
+
+
+def _combined_verdict(keyless_verdict: str, fit: str, model: Model) -> str:
     if fit == "matches":
         return "REVIEW" if keyless_verdict == "NO_GO" else "GO"
     return "NO_GO" if fit == "different" and model.is_free and keyless_verdict != "GO" else "REVIEW"
