@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import cached_property
 
 from feed_assets.core.errors import FeedError
@@ -21,8 +22,10 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _ENDING = re.compile(r"(?<=\w{4})(?:ations?|ings?|ies|ed|es|ly|[esy])$|(?<=^\w{3})s$")
 
 # The keyword index ignores accents, so marking does too.
-_ALIKE = ("aàáâãäå", "cç", "eèéêë", "iìíîï", "nñ", "oòóôõöø", "uùúûü")
-_ACCENTED = {letter: f"[{letters}]" for letters in _ALIKE for letter in letters}
+_WITHOUT_ACCENTS = str.maketrans(
+    "àáâãäåçèéêëìíîïñòóôõöøùúûüÀÁÂÃÄÅÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜ", "aaaaaaceeeeiiiinoooooouuuuAAAAAACEEEEIIIINOOOOOOUUUU"
+)
+_ANY_ENDING = r"(?:\w?(?:ing|ed)|ations?|ings|ies|ied|es|ly|[esy])?"
 
 
 class Query:
@@ -43,29 +46,30 @@ class Query:
         return " ".join([word for word in words if word.lower() not in _QUESTION_WORDS] or words)
 
     def matches_in(self, text: str) -> tuple[tuple[int, int], ...]:
-        return tuple(found.span() for found in self._pattern.finditer(text)) if self._terms else ()
+        return tuple(found.span() for found in self._found_in(text))
 
     def share_in(self, text: str) -> float:
         """The share of its telling words that the text has."""
-        if not self._terms:
-            return 1
-        return len({found.lastindex for found in self._pattern.finditer(text)}) / len(self._terms)
+        term_count = self._pattern.groups
+        return len({found.lastindex for found in self._found_in(text)}) / term_count if term_count else 1
 
     @property
     def is_latin(self) -> bool:
         return self.text.isascii() or all(ord(letter) < 0x250 for letter in self.text if letter.isalpha())
 
-    @cached_property
-    def _terms(self) -> list[str]:
-        """A pattern for each phrase, and for each other word in any of its forms."""
-        words = dict.fromkeys(re.findall(r"[^\W_]+", self._unquoted.lower()))
-        telling = [word for word in words if word not in _QUESTION_WORDS and word not in _STOP_WORDS]
-        phrases = [phrase_pattern(phrase, r"[\W_]", r"\b", r"\b") for phrase in self.phrases]
-        return phrases + [_any_form(word) for word in telling]
+    def _found_in(self, text: str) -> Iterator[re.Match[str]]:
+        return self._pattern.finditer(text if text.isascii() else text.translate(_WITHOUT_ACCENTS))
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile("|".join(f"({term})" for term in self._terms), re.IGNORECASE)
+        """A group for each phrase and telling word. The words share one ending, or compiling takes most of a search."""
+        words = dict.fromkeys(re.findall(r"[^\W_]+", self._unquoted.lower()))
+        telling = [word for word in words if word not in _QUESTION_WORDS and word not in _STOP_WORDS]
+        phrases = [phrase_pattern(phrase, r"[\W_]", r"\b", r"\b") for phrase in self.phrases]
+        options = [f"({term})" for term in (*phrases, *filter(_UNSPACED.search, telling))]
+        if stems := [f"({_ENDING.sub('', word)})" for word in telling if not _UNSPACED.search(word)]:
+            options.append(rf"\b(?:{'|'.join(stems)}){_ANY_ENDING}\b")
+        return re.compile("|".join(options).translate(_WITHOUT_ACCENTS) or "(?!)", re.IGNORECASE)
 
 
 def phrase_pattern(phrase: str, separator: str, word_start: str, word_end: str) -> str:
@@ -74,10 +78,3 @@ def phrase_pattern(phrase: str, separator: str, word_start: str, word_end: str) 
     if _UNSPACED.search(phrase):
         return f"{separator}*".join(words)
     return word_start + f"{separator}+".join(words) + word_end
-
-
-def _any_form(word: str) -> str:
-    if _UNSPACED.search(word):
-        return word
-    stem = "".join(_ACCENTED.get(letter, letter) for letter in _ENDING.sub("", word))
-    return rf"\b{stem}(?:\w?(?:ing|ed)|ations?|ings|ies|ied|es|ly|[esy])?\b"
