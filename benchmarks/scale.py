@@ -17,7 +17,8 @@ from feed_assets.core.values import parse_time
 from feed_assets.reading.evaluation import read_questions
 from feed_assets.services.embedding.local import embed_freely, unit
 from feed_assets.stages.index.filters import Filter
-from feed_assets.stages.index.search import Searcher, by_vector, probes
+from feed_assets.stages.index.lookups import by_vector, probes
+from feed_assets.stages.index.search import Searcher
 from feed_assets.store.lance import LanceIndex
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.server import Request, StandIn

@@ -6,7 +6,7 @@ import numpy as np
 
 from feed_assets.services.embedding.local import unit
 from feed_assets.stages.index.hits import Hit, hit_of
-from feed_assets.stages.index.search import OpenIndex
+from feed_assets.stages.index.lookups import OpenIndex
 from feed_assets.store.session import Session, grouped, one_of
 
 # How far a passage is marked down for being like one that is already chosen.

@@ -7,10 +7,10 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.values import parse_time
 from feed_assets.reading.names import find_name
 from feed_assets.stages.index.filters import Filter, PassageKey
-from feed_assets.stages.index.query import phrase_pattern
+from feed_assets.stages.index.query import part_patterns, phrase_pattern
 from feed_assets.stages.names.mentions import name_key
 from feed_assets.stages.names.quotes import forms_pattern
-from feed_assets.store.session import Session, one_of
+from feed_assets.store.session import Session
 
 Moment = str | date | None
 _NOT_A_LETTER = r"[^\pL\pN\pM]"
@@ -50,28 +50,30 @@ def passages_with_all(db: Session, where: Filter, phrases: Sequence[str], name: 
 
 def _with_phrase(db: Session, where: Filter, phrase: str) -> set[PassageKey]:
     pattern = "(?i)" + phrase_pattern(phrase, _NOT_A_LETTER, f"(?:^|{_NOT_A_LETTER})", f"(?:$|{_NOT_A_LETTER})")
-    # It also matches inside words, but is several times as quick, so it goes first.
-    loose = "(?i)" + phrase_pattern(phrase, _NOT_A_LETTER, "", "")
     in_scope = f"video_id in (select video_id from {where.videos})"
-    video_ids = db.column(f"select video_id from transcripts where {in_scope} and regexp_matches(text, $p)", p=loose)
-    # Enough of what follows each passage to hold the rest of the phrase, even if those passages are short.
-    following = 2 + len(phrase) // 100
+    opening, later = part_patterns(phrase, _NOT_A_LETTER)
+    # A phrase may run on from one passage into the next few, so those in a row that may hold a part are joined.
     spoken = db.connection.execute(
         f"""
-        with continued as (
-            select video_id, position, text,
-                concat_ws(' ', {", ".join(f"lead(text, {n}) over video" for n in range(1, following + 1))}) as rest
-            from passages where {one_of("video_id", video_ids)}
-            window video as (partition by video_id order by position)
+        with likely as materialized (
+            select video_id, position, text from passages
+            where (regexp_matches(text, $opening) or regexp_matches(text, $later)) and {in_scope}
         ),
-        likely as materialized (from continued where regexp_matches(text || ' ' || rest, $loose))
-        select video_id, position from likely
-        where regexp_matches(text, $p) or (
-            regexp_matches(text || ' ' || rest, $p)
-            and len(regexp_extract_all(text || ' ' || rest, $p)) > len(regexp_extract_all(rest, $p))
+        in_rows as (
+            select *, position - row_number() over (partition by video_id order by position) as row_id from likely
+        ),
+        continued as (
+            select *, string_agg(text, ' ') over (
+                partition by video_id, row_id order by position
+                rows between 1 following and {2 + len(phrase) // 100} following
+            ) as rest
+            from in_rows
         )
+        select video_id, position from continued
+        where regexp_matches(text, $whole)
+            or len(regexp_extract_all(text || ' ' || rest, $whole)) > len(regexp_extract_all(rest, $whole))
         """,
-        {"p": pattern, "loose": loose},
+        {"whole": pattern, "opening": opening, "later": later},
     ).fetchall()
     # Only a document's first part is looked for, which is its title and the start of its description.
     titled = db.column(

@@ -19,6 +19,7 @@ _STOP_WORDS = frozenset(
 )
 # Scripts in which no space marks where a word ends.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
+_BETWEEN_WORDS = re.compile(r"[\s_\x00-/:-@\[-`{-~\u2010-\u205e\u3001\u3002]+")
 _ENDING = re.compile(r"(?<=\w{4})(?:ations?|ings?|ies|ed|es|ly|[esy])$|(?<=^\w{3})s$")
 
 # The keyword index ignores accents, so marking does too.
@@ -74,7 +75,21 @@ class Query:
 
 def phrase_pattern(phrase: str, separator: str, word_start: str, word_end: str) -> str:
     """The words in order, whatever stands between them. The arguments spell that for one dialect of patterns."""
-    words = [re.escape(word) for word in re.split(r"[\s_\x00-/:-@\[-`{-~\u2010-\u205e\u3001\u3002]+", phrase) if word]
+    words = _word_patterns(phrase)
     if _UNSPACED.search(phrase):
         return f"{separator}*".join(words)
     return word_start + f"{separator}+".join(words) + word_end
+
+
+def part_patterns(phrase: str, separator: str) -> tuple[str, str]:
+    """Loosely, a text that opens the phrase, whole or at its very end, and one that starts with a later word."""
+    words = _word_patterns(phrase)
+    opening = words[-1]
+    for word in reversed(words[:-1]):
+        opening = f"{word}{separator}*(?:$|{opening})"
+    return f"(?i){opening}", f"(?i)^{separator}*(?:{'|'.join([*words[1:], '$'])})"
+
+
+def _word_patterns(phrase: str) -> list[str]:
+    """The Swiss, and anyone without the key, write ß as ss."""
+    return [re.sub("(?i)ss|ß", "(?:ss|ß)", re.escape(word)) for word in _BETWEEN_WORDS.split(phrase) if word]

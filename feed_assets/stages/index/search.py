@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import Literal, get_args
 
 import numpy as np
 
@@ -16,44 +16,30 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.stages.index.filters import Filter
 from feed_assets.stages.index.hits import HIT_COLUMNS, Hit, hit_of
+from feed_assets.stages.index.lookups import (
+    LISTED_PASSAGES,
+    OpenIndex,
+    by_keyword,
+    by_vector,
+    conditions_for,
+    has_many_passages,
+    in_full,
+    key_of,
+    probes,
+    unranked,
+)
 from feed_assets.stages.index.matching import is_real_match
 from feed_assets.stages.index.query import Query
 from feed_assets.stages.index.ranking import KEYWORD_WEIGHT, VECTOR_WEIGHT, fuse
 from feed_assets.store.index_state import FILE_NAME
 from feed_assets.store.kept_copy import changed_at
-from feed_assets.store.keywords import KEYWORDS, searchable
 from feed_assets.store.lance import LanceIndex, keyword_column, partition_count
-from feed_assets.store.session import one_of
-
-if TYPE_CHECKING:
-    from lancedb.table import Table
 
 Mode = Literal["hybrid", "keyword", "vector"]
 MAX_HITS = 1000
 CANDIDATES = 40
-_FEWEST_PROBES = 48
-# Dates that let less than this share of the videos through are a narrow filter.
-_NARROW_SHARE = 0.125
-_FEWEST_RESCORED = 20
-# A longer list of passages is slow as a condition, so that many candidates are fetched and checked instead.
-_LISTED_PASSAGES = 1000
-
-
-@dataclass(frozen=True)
-class OpenIndex:
-    stamp: tuple[int, int]
-    table: "Table"
-    embedder: Embedder
-    partitions: int
-    keyword_column: str
-    columns: list[str]
-    row_count: int
-    channel_names: dict[str, str]
-    quarantined_ids: tuple[str, ...]
-    # For each video whose transcript another has too, the hash of that text.
-    copies: dict[str, str]
-    # When each video was published, in seconds since 1970.
-    published_s: np.ndarray
+# Of so many candidates only these are read.
+_RANKING_COLUMNS = ("video_id", "position", "is_advert")
 
 
 class Searcher:
@@ -95,13 +81,23 @@ class Searcher:
         opened = self.open()
         if opened is None or where.passages == frozenset():
             return []
+        ranked = self._ranked(opened, query, k, where, mode, nearest)
+        if query.phrases and where.passages and len(ranked) < min(k, len(where.passages)):
+            ranked += unranked(opened, where, ranked, k)
+        best = _without_copies(ranked, opened.copies)[:k]
+        if best and has_many_passages(where):
+            best = in_full(opened, best)
+        return [hit_of(row, opened.channel_names.get(row["channel_id"]), query) for row in best]
+
+    def _ranked(self, opened: OpenIndex, query: Query, k: int, where: Filter, mode: Mode, nearest: bool) -> list[Row]:
         depth = max(k, CANDIDATES) if mode == "hybrid" else k
         if opened.copies:
             depth = max(depth, 4 * k)
-        if where.passages and len(where.passages) > _LISTED_PASSAGES:
-            depth = max(depth, _LISTED_PASSAGES)
+        if has_many_passages(where):
+            depth = max(depth, LISTED_PASSAGES)
+            opened = replace(opened, columns=[name for name in opened.columns if name in _RANKING_COLUMNS])
         vector = cache(lambda: opened.embedder.query(query.text))
-        conditions = _conditions(opened, where)
+        conditions = conditions_for(opened, where)
         lists = self._candidates(opened, query, vector, depth, conditions, mode, where)
         # Most searches meet no advert, and are quicker without a condition.
         if not where.include_adverts and any(row.get("is_advert") for rows in lists.values() for row in rows):
@@ -113,12 +109,7 @@ class Searcher:
             ranked = fuse([(VECTOR_WEIGHT, lists["vector"]), (KEYWORD_WEIGHT, lists["keyword"])], depth)
         else:
             ranked = lists[mode]
-        if where.passages:
-            ranked = [row for row in ranked if (row["video_id"], row["position"]) in where.passages]
-        if query.phrases and where.passages and len(ranked) < min(k, len(where.passages)):
-            ranked += _unranked(opened, where, ranked, k)
-        best = _without_copies(ranked, opened.copies)[:k]
-        return [hit_of(row, opened.channel_names.get(row["channel_id"]), query) for row in best]
+        return [row for row in ranked if where.passages is None or key_of(row) in where.passages]
 
     def _candidates(
         self,
@@ -131,7 +122,7 @@ class Searcher:
         where: Filter,
     ) -> dict[str, list[Row]]:
         condition, lists = " and ".join(conditions), {}
-        by_words = None if mode == "vector" else self._beside.submit(_by_keyword, opened, query, depth, condition)
+        by_words = None if mode == "vector" else self._beside.submit(by_keyword, opened, query, depth, condition)
         if mode != "keyword":
             lists["vector"] = by_vector(opened, vector(), depth, condition, probes(opened, where))
         if by_words:
@@ -178,36 +169,12 @@ class Searcher:
         return self._opened
 
 
-def _conditions(opened: OpenIndex, where: Filter) -> list[str]:
-    conditions = where.conditions()
-    if opened.quarantined_ids and not where.include_quarantined:
-        conditions.append(f"not ({one_of('video_id', opened.quarantined_ids)})")
-    if where.speakers:
-        conditions.append(one_of("speaker", where.speakers))
-    if where.passages:
-        conditions.append(one_of("video_id", {video_id for video_id, _ in where.passages}))
-        if len(where.passages) <= _LISTED_PASSAGES:
-            keys = [f"{video_id}:{position}" for video_id, position in where.passages]
-            conditions.append(one_of("concat(video_id, ':', cast(position as string))", keys))
-    return conditions
-
-
 def _anything_matches(opened: OpenIndex, query: Query, where: Filter, lists: dict[str, list[Row]]) -> bool:
     # Another model's cosines have a scale of their own, which isn't known.
     if "vector" not in lists or opened.embedder.settings.identity != Embedding().identity:
         return True
     row_count = None if where.video_id else opened.row_count
     return is_real_match(query, lists["vector"], lists.get("keyword"), row_count)
-
-
-def _unranked(opened: OpenIndex, where: Filter, ranked: list[Row], k: int) -> list[Row]:
-    """Passages with a phrase that the ranking missed, as it does one of nothing but common words."""
-    left = sorted((where.passages or set()) - {(row["video_id"], row["position"]) for row in ranked})
-    conditions = _conditions(opened, replace(where, passages=frozenset(left[:_LISTED_PASSAGES])))
-    if not where.include_adverts and "is_advert" in opened.columns:
-        conditions.append("is_advert is not true")
-    rows = opened.table.search().where(" and ".join(conditions)).select(opened.columns).limit(k).to_list()
-    return [row | {"score": 0.0} for row in rows]
 
 
 def _without_copies(ranked: list[Row], copies: dict[str, str]) -> list[Row]:
@@ -219,31 +186,3 @@ def _without_copies(ranked: list[Row], copies: dict[str, str]) -> list[Row]:
         if text_hash is None or chosen.setdefault(text_hash, row["video_id"]) == row["video_id"]:
             kept.append(row)
     return kept
-
-
-def _by_keyword(opened: OpenIndex, query: Query, depth: int, condition: str) -> list[Row]:
-    from lancedb.query import MatchQuery
-
-    words = searchable(query.keywords) if opened.keyword_column == KEYWORDS else query.keywords
-    search = (
-        opened.table.search(MatchQuery(words, opened.keyword_column)).select([*opened.columns, "_score"]).limit(depth)
-    )
-    if condition:
-        search = search.where(condition)
-    return [row | {"score": row["_score"]} for row in search.to_list()]
-
-
-def probes(opened: OpenIndex, where: Filter) -> int:
-    """How many partitions to search. A third hold nearly all true neighbours, but the few that pass may be in any."""
-    share = where.share_of(opened.published_s)
-    if where.video_id or where.channel_ids or where.speakers or where.passages or share < _NARROW_SHARE:
-        return max(_FEWEST_PROBES, opened.partitions)
-    return max(_FEWEST_PROBES, opened.partitions // (3 if share == 1 else 2))
-
-
-def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str, probe_count: int) -> list[Row]:
-    search = opened.table.search(vector).distance_type("dot").select([*opened.columns, "_distance"]).limit(depth)
-    search = search.nprobes(probe_count).refine_factor(max(2, _FEWEST_RESCORED // depth))
-    if condition:
-        search = search.where(condition)
-    return [row | {"score": 1 - row["_distance"]} for row in search.to_list()]

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from feed_assets.stages.index.filters import Filter
-from feed_assets.stages.index.search import probes
+from feed_assets.stages.index.lookups import probes
 
 
 def year(number):
