@@ -4,9 +4,9 @@ import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from feed_assets.engine import completeness
-from feed_assets.engine.difference import Difference
+from feed_assets.engine.plan import reassess
 from feed_assets.engine.run import Run, publish_changes, without_runs
+from feed_assets.engine.stage import Reason
 from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.erasure.loose_files import dossier_files, erase_from_loose_files, written_pages
 from feed_assets.operations.erasure.marks import hide_file_names, leave_marks
@@ -84,14 +84,4 @@ def erase_rows(db: Session, workspace: Workspace, target: Target, mentions: Ment
     leave_marks(db, target, mentions)
     hide_file_names(db, target, mentions, source_ids)
     delete_rows(db, target, source_ids, mentions)
-    _recount(db, workspace, target.kept_channel_ids)
-
-
-def _recount(db: Session, workspace: Workspace, channel_ids: list[str]) -> None:
-    known = completeness.stored(db, channel_ids)
-    for name, stage in stages().items():
-        if assessed := list(known.get(name, ())):
-            counted = Difference(stage, workspace, assessed).count_items(db)
-            statuses = completeness.assess(db, stages(), stage, assessed, counted, known)
-            completeness.write(db, Run.for_reading(workspace), {name: statuses}, known)
-            known = completeness.stored(db, channel_ids)
+    reassess(Run.for_reading(workspace), stages(), stages(), target.kept_channel_ids, set(Reason))

@@ -135,7 +135,12 @@ class LanceIndex:
         for index in table.list_indices():
             if index.columns != ["vector"]:
                 table.drop_index(index.name)
+        fragments, segments = _fragment_count(table), _vector_segments(table)
         table.delete(one_of("video_id", video_ids))
+        # A fragment that goes whole isn't compacted, so its vectors stay in any segment that covers others too.
+        lost_fragments, lost_segments = fragments - _fragment_count(table), segments - _vector_segments(table)
+        if lost_fragments > lost_segments and (name := _vector_index(table)):
+            table.drop_index(name)
 
     def fragment_count(self) -> int:
         table = self.open()

@@ -48,3 +48,20 @@ def test_small_updates_never_build_the_vector_index_again(tmp_path, monkeypatch)
     assert index.fragment_count() < 10
     assert index.open().count_rows("video_id = 'video0'") == 3
     assert index.open().count_rows() == 3000 + 3 * (MAX_VECTOR_SEGMENTS + 2)
+
+
+def test_erasing_a_whole_fragment_takes_its_vectors_out_of_the_index(tmp_path):
+    index, chance = LanceIndex(tmp_path), np.random.default_rng(0)
+    index.reset({})
+    for video_id in ("kept", "erased"):
+        index.replace([video_id], rows(video_id, 5000, chance))
+    index.maintain()
+
+    def vector_index_bytes():
+        return sum(path.stat().st_size for path in index.folder.rglob("auxiliary.idx"))
+
+    before = vector_index_bytes()
+    index.erase(["erased"])
+    index.maintain()
+
+    assert 0 < vector_index_bytes() < 0.6 * before
