@@ -28,10 +28,10 @@ def run(bench: Bench) -> None:
         spans = podcast.sql(f"select start_char, end_char from advert_spans where video_id = '{video_id}'")
         for start, end in spans.rows() if own else ():
             marked |= _words(video_id, text, start, end)
-    bench.report("adverts/words covered (target .85)", len(labelled & marked) / len(labelled))
-    bench.report("adverts/marked words that are adverts (target .95)", len(labelled & marked) / len(marked))
+    bench.report("adverts/words covered", len(labelled & marked) / len(labelled), at_least=0.85)
+    bench.report("adverts/marked words that are adverts", len(labelled & marked) / len(marked), at_least=0.95)
     lectures = _with_adverts(bench, "lectures", bench.data / "lectures" / "archive")
-    bench.report("adverts/spans in lectures (target about 0)", lectures.sql("from advert_spans").height)
+    bench.report("adverts/spans in lectures", lectures.sql("from advert_spans").height, at_most=0)
 
 
 def _with_adverts(bench: Bench, name: str, source: Path) -> Warehouse:

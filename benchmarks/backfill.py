@@ -33,13 +33,13 @@ def run(bench: Bench) -> None:
             for video in range(_VIDEOS_A_CHANNEL):
                 add_videos(folder, range(count), video)
             build_s = feed(folder, "run", "archive").seconds
-            bench.report(f"{name}, nothing changed, s (target {target_s})", time_backfill(folder))
+            bench.report(f"{name}, nothing changed, s", time_backfill(folder), at_most=target_s)
 
             add_videos(folder, range(0, count, 2), _VIDEOS_A_CHANNEL)
             shutil.copytree(folder / "warehouse", folder / "copy")
             cli_s = feed(folder, "run", "--warehouse", "copy").seconds
-            bench.report(f"{name}, a file added to half, feed run over the build (target under 1)", cli_s / build_s)
-            bench.report(f"{name}, a file added to half, s (target {1.3 * cli_s + 10:.1f})", time_backfill(folder))
+            bench.report(f"{name}, a file added to half, feed run over the build", cli_s / build_s, at_most=1)
+            bench.report(f"{name}, a file added to half, s", time_backfill(folder), at_most=1.3 * cli_s + 10)
 
 
 def add_videos(folder: Path, channels: range, video: int) -> None:

@@ -28,4 +28,5 @@ def run(bench: Bench) -> None:
             (folder / "rows.json").write_text(json.dumps(rows))
             steps = [feed(folder, "run", "rows.json"), feed(folder, "export", "corpus", "out")]
             bench.report(f"corpus {count}/s", sum(step.seconds for step in steps))
-            bench.report(f"corpus {count}/GB", max(step.peak_gb for step in steps))
+            bench.report(f"corpus {count}/GB", max(step.peak_gb for step in steps), at_most=2)
+    bench.report_ratio("corpus/time at ten times the size", "corpus 200000/s", "corpus 20000/s", at_most=12)

@@ -18,5 +18,5 @@ def run(bench: Bench) -> None:
         stock = measure([sys.executable, "-c", _WITH_STOCK_LOG, "run", source], bench.folder("stock-log"))
         pooled = feed(bench.folder("pooled-log"), "run", source)
         bench.report(
-            f"event log/share of a run saved, {count} channels (target 0.2)", 1 - pooled.seconds / stock.seconds
+            f"event log/share of a run saved, {count} channels", 1 - pooled.seconds / stock.seconds, at_least=0.2
         )

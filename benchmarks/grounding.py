@@ -27,12 +27,10 @@ def run(bench: Bench) -> None:
         kept[group] += objection is None
         if group != "for a model" and (objection is None) != case["supported"]:
             print(f"wrong ({case['why']}): {case['claim']} [{objection.reason if objection else 'kept'}]")
-    for group, label in (
-        ("true", "true claims kept (target: at least 93%)"),
-        ("false", "false claims kept, of those that code can catch (target: at most 10%)"),
-        ("for a model", "false claims left to the model"),
-    ):
-        bench.report(f"grounding/{label}", f"{kept[group]} of {totals[group]}, {kept[group] / totals[group]:.0%}")
+    shares = {group: kept[group] / total for group, total in totals.items()}
+    bench.report(f"grounding/kept, of {totals['true']} true claims", shares["true"], at_least=0.93)
+    bench.report(f"grounding/kept, of {totals['false']} false ones that code can catch", shares["false"], at_most=0.1)
+    bench.report(f"grounding/left to the model, of {totals['for a model']} other false ones", shares["for a model"])
     bench.report("grounding/CPU ms a claim, with reading the transcripts", seconds / len(cases) * 1000)
 
 

@@ -29,11 +29,22 @@ class Bench:
     data: Path
     scratch: Path
 
-    def report(self, name: str, value: Any) -> None:
-        """Print a figure, and keep it in results.json beside the scratch folders."""
+    def report(self, name: str, value: Any, at_least: float | None = None, at_most: float | None = None) -> None:
+        """Print a figure beside its target, and keep it in results.json beside the scratch folders."""
         value = float(f"{value:.4g}") if isinstance(value, float) else value
-        print(f"{name}: {value}", flush=True)
+        target = ""
+        if at_least is not None:
+            target = f"  (target: at least {at_least:.4g}, {'met' if value >= at_least else 'MISSED'})"
+        elif at_most is not None:
+            target = f"  (target: at most {at_most:.4g}, {'met' if value <= at_most else 'MISSED'})"
+        print(f"{name}: {value}{target}", flush=True)
         (self.scratch / "results.json").write_text(json.dumps(self.results() | {name: value}, indent=1))
+
+    def report_ratio(self, name: str, over: str, under: str, **target: float) -> None:
+        """Of two figures, if the parts that give them have been run."""
+        results = self.results()
+        if over in results and under in results:
+            self.report(name, results[over] / results[under], **target)
 
     def results(self) -> dict[str, Any]:
         path = self.scratch / "results.json"

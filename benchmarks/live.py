@@ -62,7 +62,7 @@ def run(bench: Bench) -> None:
             folder, environment = prepared(bench, youtube, concurrency=concurrency)
             feed(folder, "run", "@crumb", **environment)
             seconds[concurrency] = max(times) - min(times) + youtube.delay_s
-    bench.report("live/fetching, times as fast as one at a time", seconds[1] / seconds[8])
+    bench.report("live/fetching, times as fast as one at a time", seconds[1] / seconds[8], at_least=4)
     with YouTube() as youtube:
         channel = youtube.add("Crumb", [f"Loaf {number}" for number in range(2000)])
         for number, video in enumerate(channel.videos):
@@ -71,7 +71,7 @@ def run(bench: Bench) -> None:
         bench.report("live/listing 2,000 videos s", feed(folder, "preflight", "@crumb", **environment).seconds)
         youtube.requests.clear()
         feed(folder, "preflight", "@crumb", **environment)
-        bench.report("live/requests a tab to refresh them", len(youtube.requests) / 3)
+        bench.report("live/requests a tab to refresh them", len(youtube.requests) / 3, at_most=2)
     _replay(bench)
     _replay_players(bench)
 

@@ -15,7 +15,7 @@ def run(bench: Bench) -> None:
     folder = bench.folder("long-speech")
     _write_recording(sorted((bench.data / "speech" / "audio").iterdir()), folder / "long.flac")
     measured = feed(folder, "run", "long.flac")
-    bench.report("three hours of speech: peak GB (target 2)", measured.peak_gb)
+    bench.report("three hours of speech: peak GB", measured.peak_gb, at_most=2)
     bench.report("three hours of speech: times real time", _LENGTH_S / measured.seconds)
 
 

@@ -36,7 +36,7 @@ def _recordings(bench: Bench) -> None:
         for counted, column in (("forms said", "unnest(surface_forms)"), ("joined names only", "name")):
             rows = Warehouse(folder / "warehouse").sql(f"select video_id, {column} from entities").rows()
             found = {(video_id, name.casefold()) for video_id, name in rows}
-            bench.report(f"names/F1 {case}, {counted} (target {target})", _f1(found, expected))
+            bench.report(f"names/F1 {case}, {counted}", _f1(found, expected), at_least=target)
             bench.report(
                 f"names/F1 {case}, {counted}, unread half", _f1(_within(found, unread), _within(expected, unread))
             )
@@ -66,9 +66,9 @@ def _checks(bench: Bench) -> None:
         for name in found
         if kinds[name_key(name["name"])].most_common(1)[0][0] == SAME_KIND.get(name["kind"], name["kind"])
     ]
-    bench.report("names/found of 40 (target 37)", len(found))
-    bench.report("names/right kind of 40 (target 30)", len(right))
-    bench.report("names/non-names taken of 60 (target 6 at most)", sum(name_key(n) in kinds for n in checks["junk"]))
+    bench.report("names/found of 40", len(found), at_least=37)
+    bench.report("names/right kind of 40", len(right), at_least=30)
+    bench.report("names/non-names taken of 60", sum(name_key(n) in kinds for n in checks["junk"]), at_most=6)
 
 
 def _podcast(bench: Bench) -> None:
@@ -77,16 +77,13 @@ def _podcast(bench: Bench) -> None:
     feed(folder, "run", bench.data / "as-saved" / "lennys-podcast")
     whole_s = time.perf_counter() - started
     warehouse = Warehouse(folder / "warehouse")
-    bench.report("names/added to a first run (target 0.1 at most)", share_of_names(warehouse, whole_s))
+    bench.report("names/added to a first run", share_of_names(warehouse, whole_s), at_most=0.1)
     top = warehouse.sql("select name, kind from names order by mention_count desc, name limit 100").rows()
     bench.report("names/top 100, to be read (target 10 junk at most)", ", ".join(f"{n} ({kind})" for n, kind in top))
 
 
 def share_of_names(warehouse: Warehouse, whole_s: float) -> float:
-    """What they added to a first run."""
-    # The two stages run between the index's last commit and their own.
-    names_s = warehouse.sql(
-        "select epoch(max(updated_at) filter (stage = 'entities') - max(updated_at) filter (stage = 'lancedb_index')) "
-        "from completeness"
-    ).item()
+    """At most what they added to a first run: embedding goes on during the first of their two stages."""
+    ended_s = dict(warehouse.sql("select stage, epoch(max(updated_at)) from completeness group by stage").rows())
+    names_s = ended_s["name_candidates"] - ended_s["passages"] + ended_s["entities"] - ended_s["lancedb_index"]
     return names_s / (whole_s - names_s)

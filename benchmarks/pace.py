@@ -33,10 +33,10 @@ def run(bench: Bench) -> None:
                     searchable_s = time.monotonic() - started
         total_s = time.monotonic() - started
     transcripts = Warehouse(folder / "warehouse").sql("select count(*) from transcripts").item()
-    bench.report(f"pace/transcripts from one command (target {VIDEOS})", transcripts)
-    bench.report("pace/refusals (target 0)", youtube.refused_count)
-    bench.report("pace/time taken over preflight's expected time (target near 1)", total_s / expected_s)
-    bench.report("pace/share of the run before a first hit (target under 0.25)", (searchable_s or total_s) / total_s)
+    bench.report("pace/transcripts from one command", transcripts, at_least=VIDEOS)
+    bench.report("pace/refusals", youtube.refused_count, at_most=0)
+    bench.report("pace/time taken over preflight's expected time", total_s / expected_s)
+    bench.report("pace/share of the run before a first hit", (searchable_s or total_s) / total_s, at_most=0.25)
 
 
 def _is_searchable(folder: Path) -> bool:

@@ -53,6 +53,16 @@ def run(bench: Bench) -> None:
         if name in os.environ.get("PEERS", name).split(","):
             for labelled in LABELLED_SETS:
                 _measure(bench, name, peer, labelled)
+    _compare(bench)
+
+
+def _compare(bench: Bench) -> None:
+    results = bench.results()
+    embedders = [name for name, peer in PEERS.items() if peer.environment != "ytfts"]
+    for figure in ("first run s", "unchanged run s", "one video added s", "warm search ms"):
+        if measured := [key for name in embedders if (key := f"{name}/{figure}") in results]:
+            fastest = min(measured, key=results.__getitem__)
+            bench.report_ratio(f"{fastest}, over ours", fastest, f"feed/{figure}", at_least=2)
 
 
 def python_of(bench: Bench, environment: str) -> Path:

@@ -13,6 +13,7 @@ from feed_assets.reading.evaluation import compare_documents, hit_rate, read_que
 from feed_assets.services.embedding.local import embed_freely
 
 ADDED_ID = "addedVideo0"
+_HIT_RATES = {"tutorials": 0.45, "meetings": 0.83, "lectures": 0.86}
 
 
 def add_video(archive: Path, source: Path) -> None:
@@ -30,7 +31,7 @@ def run(bench: Bench) -> None:
         shutil.copytree(bench.data / name / "archive", folder / "archive", copy_function=shutil.copyfile)
         first = feed(folder, "run", "archive")
         warehouse, questions = Warehouse(folder / "warehouse"), read_questions(bench.data / name / "questions.jsonl")
-        bench.report(f"feed/hit rate/{name}", hit_rate(warehouse, questions)["hit_rate"])
+        bench.report(f"feed/hit rate/{name}", hit_rate(warehouse, questions)["hit_rate"], at_least=_HIT_RATES[name])
         bench.report(f"feed keyword/hit rate/{name}", hit_rate(warehouse, questions, "keyword")["hit_rate"])
     bench.report("feed/first run s", first.seconds)
     bench.report("feed/first run GB", first.peak_gb)
@@ -39,7 +40,7 @@ def run(bench: Bench) -> None:
     bench.report("feed keyword/warm search ms", median_ms(lambda q: warehouse.search(q, mode="keyword"), asked * 2))
     _shares_of_first_run(bench, warehouse, first.seconds)
     bench.report("feed/documents compared", compare_documents(warehouse, questions))
-    bench.report("feed/unchanged run s", median(feed(folder, "run", "archive").seconds for _ in range(3)))
+    bench.report("feed/unchanged run s", median(feed(folder, "run", "archive").seconds for _ in range(3)), at_most=1)
     (folder / "archive").chmod(0o755)
     for channel in (folder / "archive").iterdir():
         channel.chmod(0o755)
@@ -51,5 +52,5 @@ def _shares_of_first_run(bench: Bench, warehouse: Warehouse, first_run_s: float)
     passages = warehouse.sql("select text from passages")["text"].to_list()
     started = time.perf_counter()
     list(in_threads(embed_freely, chunks(passages, 500), 2))
-    bench.report("feed/first run over embedding alone (target 1.25)", first_run_s / (time.perf_counter() - started))
-    bench.report("feed/what names add to a first run (target 0.1)", share_of_names(warehouse, first_run_s))
+    bench.report("feed/first run over embedding alone", first_run_s / (time.perf_counter() - started), at_most=1.25)
+    bench.report("feed/what names add to a first run", share_of_names(warehouse, first_run_s), at_most=0.1)

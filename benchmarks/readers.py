@@ -125,9 +125,12 @@ def growth(suffix: str, write: Callable[[int], str], length: int) -> float:
 
 
 def run(bench: Bench) -> None:
-    target = f"(target: at most {MOST_GROWTH})"
     for suffix, write in ORDINARY.items():
-        bench.report(f"readers: {suffix}, time at 10 times the size {target}", growth(suffix, write, 3 * CHARACTERS))
+        bench.report(
+            f"readers: {suffix}, time at 10 times the size", growth(suffix, write, 3 * CHARACTERS), at_most=MOST_GROWTH
+        )
     for suffix, around in AROUND.items():
         worst, piece = max((growth(suffix, run_of(piece, *around), CHARACTERS // 3), piece) for piece in AWKWARD)
-        bench.report(f"readers: {suffix}, the worst of {len(AWKWARD)} long runs, which is {piece!r} {target}", worst)
+        bench.report(
+            f"readers: {suffix}, the worst of {len(AWKWARD)} long runs, which is {piece!r}", worst, at_most=MOST_GROWTH
+        )

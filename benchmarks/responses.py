@@ -9,8 +9,10 @@ from starlette.testclient import TestClient
 
 from benchmarks.harness import Bench, feed, median_ms
 from feed_assets import Warehouse
+from feed_assets.reading.evaluation import read_questions
 from feed_assets.servers.mcp import Tools
 from feed_assets.servers.web.app import make_app
+from feed_assets.store.lance import LanceIndex
 from feed_assets_tests.samples import write_video
 
 UPDATES = 32
@@ -21,6 +23,7 @@ def time_responses(bench: Bench, size: str, folder: Path) -> None:
     time_servers(bench, size, folder)
     time_commands(bench, size, folder)
     time_updates(bench, size, folder)
+    bench.report(f"{size}/feed restore s", feed(folder, "restore", "backup", "--yes").seconds)
 
 
 def time_servers(bench: Bench, size: str, folder: Path) -> None:
@@ -53,7 +56,7 @@ def time_servers(bench: Bench, size: str, folder: Path) -> None:
     with warehouse.kept_open():
         for label, address in pages.items():
             taken = median_ms(lambda address: client.get(address).raise_for_status(), [address] * 5)
-            bench.report(f"{size}/page: {label}, ms (target 150)", taken)
+            bench.report(f"{size}/page: {label}, ms", taken, at_most=150)
         for label, call in calls.items():
             bench.report(f"{size}/MCP {label} ms", median_ms(call, range(3)))
 
@@ -67,6 +70,9 @@ def time_commands(bench: Bench, size: str, folder: Path) -> None:
         "ask layers",
         f"show {VIDEO}",
         "names",
+        "mentions photoshop",
+        "doctor",
+        "preflight archive",
         f"summary {VIDEO}",
         "export transcripts out",
         "export vault vault",
@@ -78,8 +84,9 @@ def time_commands(bench: Bench, size: str, folder: Path) -> None:
     shutil.rmtree(folder / "out")
     _add_video(folder, 0)
     feed(folder, "run", "archive")
-    bench.report(f"{size}/vault after one new video, s (target 2)", feed(folder, "export", "vault", "vault").seconds)
-    bench.report(f"{size}/feed forget s (target 6.3)", feed(folder, "forget", "video000001", "--yes").seconds)
+    bench.report(f"{size}/vault after one new video, s", feed(folder, "export", "vault", "vault").seconds, at_most=2)
+    bench.report(f"{size}/feed forget s", feed(folder, "forget", "video000001", "--yes").seconds, at_most=6.3)
+    bench.report(f"{size}/feed backup s", feed(folder, "backup", "backup").seconds)
 
 
 def time_updates(bench: Bench, size: str, folder: Path) -> None:
@@ -87,8 +94,12 @@ def time_updates(bench: Bench, size: str, folder: Path) -> None:
     for number in range(1, UPDATES + 1):
         _add_video(folder, number)
         seconds.append(feed(folder, "run", "archive").seconds)
-    bench.report(f"{size}/median of {UPDATES} updates, s", median(seconds))
-    bench.report(f"{size}/slowest of {UPDATES} updates, s (target: twice the small median)", max(seconds))
+    bench.report(f"{size}/update s", median(seconds))
+    bench.report(f"{size}/slowest update s", max(seconds))
+    bench.report(f"{size}/fragments", LanceIndex(folder / "warehouse").fragment_count(), at_most=49)
+    warehouse = Warehouse(folder / "warehouse", folder / "feed.yaml")
+    questions = [question.question for question in read_questions(bench.data / "lectures" / "questions.jsonl")]
+    bench.report(f"{size}/warm hybrid search ms", median_ms(warehouse.search, questions))
 
 
 def _add_video(folder: Path, number: int) -> None:

@@ -9,22 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms, timelines
-from benchmarks.product import add_video
+from benchmarks.harness import LABELLED_SETS, Bench, feed, timelines
 from benchmarks.responses import time_responses
-from feed_assets import Warehouse
-from feed_assets.core.values import parse_time
-from feed_assets.reading.evaluation import read_questions
-from feed_assets.services.embedding.local import embed_freely, unit
-from feed_assets.stages.index.filters import Filter
-from feed_assets.stages.index.lookups import by_vector, probes
-from feed_assets.stages.index.search import Searcher
-from feed_assets.store.lance import LanceIndex
+from feed_assets.services.embedding.local import embed_freely
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.server import Request, StandIn
 
 WORDS_A_VIDEO = 2900
 VIDEOS_A_CHANNEL = 85
+_MOST_GROWTH = {"build s": 12, "unchanged run s": 2, "update s": 2}
 
 
 class WordVectors(StandIn):
@@ -69,58 +62,17 @@ def run(bench: Bench) -> None:
             generate(folder / "archive", [text.split() for text in texts], channel_count)
             (folder / "feed.yaml").write_text(json.dumps({"embedding": {"base_url": server.url, "model": "words"}}))
             _build(bench, size, folder)
-            vector_search(bench, size, folder)
             time_responses(bench, size, folder)
+    for figure, most in _MOST_GROWTH.items():
+        bench.report_ratio(f"large over small/{figure}", f"large/{figure}", f"small/{figure}", at_most=most)
+    bench.report_ratio("slowest large update over a small one", "large/slowest update s", "small/update s", at_most=2)
 
 
 def _build(bench: Bench, size: str, folder: Path) -> None:
     built = feed(folder, "run", "archive")
     bench.report(f"{size}/build s", built.seconds)
-    bench.report(f"{size}/build GB", built.peak_gb)
-    bench.report(f"{size}/disk GB", sum(path.stat().st_size for path in (folder / "warehouse").rglob("*")) / 1e9)
-    bench.report(f"{size}/fragments", LanceIndex(folder / "warehouse").fragment_count())
-    bench.report(f"{size}/unchanged run s", min(feed(folder, "run", "archive").seconds for _ in range(3)))
-    add_video(folder / "archive", bench.data / "tutorials")
-    bench.report(f"{size}/one video added s", feed(folder, "run", "archive").seconds)
-
-
-def vector_search(bench: Bench, size: str, folder: Path) -> None:
-    """Against an exact scan with the same filter."""
-    questions = [q.question for name in LABELLED_SETS for q in read_questions(bench.data / name / "questions.jsonl")]
-    questions = random.Random(0).sample(questions, 100)
-    warehouse = Warehouse(folder / "warehouse")
-    opened = Searcher(warehouse.workspace).open()
-    assert opened
-    vectors = [unit(opened.embedder.query(question)) for question in questions]
-    channel_id, video_id = warehouse.sql("select channel_id, video_id from indexed_videos order by row_count desc").row(
-        0
+    bench.report(f"{size}/build GB", built.peak_gb, at_most=3)
+    bench.report(
+        f"{size}/disk GB", sum(path.stat().st_size for path in (folder / "warehouse").rglob("*")) / 1e9, at_most=2.5
     )
-    since = parse_time("2024-01-01")
-    filters = {
-        "": Filter(),
-        " in a channel": Filter(channel_ids=(channel_id,)),
-        " in a video": Filter(video_id),
-        " since a date": Filter(since=since),
-    }
-    bench.report(f"{size}/rows", opened.table.count_rows())
-    for label, where in filters.items():
-
-        def exact(vector: np.ndarray, where: Filter = where) -> list[dict]:
-            scan = opened.table.search(vector).distance_type("dot").bypass_vector_index().limit(10)
-            return (
-                scan.where(" and ".join(where.conditions()) or "true")
-                .select(["video_id", "position", "_distance"])
-                .to_list()
-            )
-
-        def indexed(vector: np.ndarray, where: Filter = where) -> list[dict]:
-            return by_vector(opened, vector, 10, " and ".join(where.conditions()), probes(opened, where))
-
-        pairs = [
-            [{(r["video_id"], r["position"]) for r in way(vector)} for way in (exact, indexed)] for vector in vectors
-        ]
-        bench.report(f"{size}/recall{label}", sum(len(a & b) for a, b in pairs) / sum(len(a) for a, _ in pairs))
-        bench.report(f"{size}/vector search ms{label}", median_ms(indexed, vectors))
-        if not label:
-            bench.report(f"{size}/flat scan ms", median_ms(exact, vectors[:20]))
-    bench.report(f"{size}/warm hybrid search ms", median_ms(warehouse.search, questions))
+    bench.report(f"{size}/unchanged run s", min(feed(folder, "run", "archive").seconds for _ in range(3)))

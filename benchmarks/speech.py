@@ -11,7 +11,7 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.services.speech.whisper.files import converted_folder
 
 _SCRIPTS = Path(__file__).with_name("peer_scripts")
-_TARGETS = {"default": "target 3", "batched": "target 1.3, goal 2"}
+_TARGETS = {"default": 3, "batched": 1.3}
 
 
 def run(bench: Bench) -> None:
@@ -39,8 +39,8 @@ def run(bench: Bench) -> None:
         bench.report(f"speech: faster-whisper {variant}, seconds", peer.seconds)
         bench.report(f"speech: faster-whisper {variant}, peak GB", peer.peak_gb)
         bench.report(f"speech: faster-whisper {variant}, WER", error_rates[variant])
-        bench.report(f"speech: times as fast as {variant} ({target})", peer.seconds / own.seconds)
-    bench.report("speech: WER points above default (target 1.5)", 100 * (error_rates["own"] - error_rates["default"]))
+        bench.report(f"speech: times as fast as {variant}", peer.seconds / own.seconds, at_least=target)
+    bench.report("speech: WER points above default", 100 * (error_rates["own"] - error_rates["default"]), at_most=1.5)
 
 
 def _peer_model(bench: Bench, python: Path) -> Path:
