@@ -55,6 +55,9 @@ def sources_to_erase(db: Session, target: Target, mentions: Mentions | None = No
 def delete_rows(db: Session, target: Target, source_ids: list[str], mentions: Mentions) -> None:
     for ref in db.column(f"select ref from sources where kind = 'path' and {one_of('source_id', source_ids)}"):
         db.execute(f"delete from source_files where {under('path', ref)} and video_id is null")
+    # The videos that were linked to it find others in the next run.
+    linked = f"select video_id from video_links where {one_of('related_video_id', target.video_ids)}"
+    db.execute(f"delete from work where stage = 'related_videos' and item_id in ({linked})")
     for table in schema.tables():
         db.execute(f"delete from {table.name} where {rows_to_erase(table, target, source_ids)}")
     channels = target.of_its_channels

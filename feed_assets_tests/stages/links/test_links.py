@@ -8,6 +8,7 @@ from feed_assets.engine.workspace import Workspace
 from feed_assets.operations.updater import Updater
 from feed_assets.store.tables.knowledge import ENTITIES
 from feed_assets.store.tables.transcripts import INDEXED_VIDEOS, TRANSCRIPTS
+from feed_assets_tests.samples import write_video
 
 
 def made_up_video(chance):
@@ -54,3 +55,15 @@ def test_links_are_those_of_a_first_run_however_the_videos_came_changed_and_went
 
         assert len(links) > 300
         assert links == links_after_storing(tmp_path / f"at once {step}", videos), change
+
+
+def test_a_forgotten_videos_place_is_taken_by_the_next_closest(feed, embeddings, without_dagster):
+    for number in range(10):
+        write_video(feed.folder / "baking", f"loaf{number:07}", f"Loaf {number}", [f"we bake rye bread {number}"])
+    feed("run", "baking")
+    assert feed.value("select count(*) from video_links") == 80
+
+    feed("forget", "loaf0000000", "--yes")
+    feed("run")
+
+    assert feed.value("select count(*) from video_links") == 72
