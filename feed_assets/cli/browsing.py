@@ -78,9 +78,11 @@ def mentions(
     say_heading(found.name, found.kind, f"mentions: {found.mention_count}", f"videos: {found.video_count}")
     if found.see_also:
         say(f"See also: {', '.join(found.see_also)}")
-    _say_counts("channel", {row["channel_name"]: row["mention_count"] for row in found.by_channel})
-    undated_count = found.mention_count - sum(found.by_month.values())
-    _say_counts("month", found.by_month | ({"no date": undated_count} if found.by_month and undated_count else {}))
+    _say_counts("channel", [(row["channel_name"], row["mention_count"]) for row in found.by_channel])
+    by_month = list(found.by_month.items())
+    if by_month and (undated_count := found.mention_count - sum(found.by_month.values())):
+        by_month.append(("no date", undated_count))
+    _say_counts("month", by_month)
     if speaker:
         say(f"\nThe counts are for all speakers. Quotes by {speaker}: {len(found.quotes)}")
     for quote in found.quotes:
@@ -91,10 +93,8 @@ def mentions(
         warn(f"These are the first {limit} quotes, newest video first. --limit shows more.")
 
 
-def _say_counts(heading: str, counts: dict[str, int]) -> None:
+def _say_counts(heading: str, counts: list[tuple[str, int]]) -> None:
     if counts:
-        most = max(counts.values())
+        most = max(count for _, count in counts)
         say()
-        say_table(
-            [heading, "mentions", ""], [[key, n, "█" * max(1, _BAR_WIDTH * n // most)] for key, n in counts.items()]
-        )
+        say_table([heading, "mentions", ""], [[key, n, "█" * max(1, _BAR_WIDTH * n // most)] for key, n in counts])

@@ -26,13 +26,14 @@ def sql(
 ) -> None:
     """Query the warehouse in SQL. `feed sql "show tables"` lists what there is."""
     # Not through `Warehouse`, which takes longer to import than most queries to run.
-    from feed_assets.store.query import guarded
+    from feed_assets.store.query import distinct_names, guarded
 
     with guarded(workspace_of(context).store, query) as db:
         result = db.connection.execute(query)
         names = [column[0] for column in result.description]
         if as_json or output == "json":
-            say_json([dict(zip(names, map(_finite, row), strict=True)) for row in result.fetchall()])
+            keys = distinct_names(names)
+            say_json([dict(zip(keys, map(_finite, row), strict=True)) for row in result.fetchall()])
         elif as_csv or output == "csv":
             writer = csv.writer(sys.stdout, lineterminator="\n")
             writer.writerow(map(_inert, names))

@@ -34,7 +34,7 @@ from feed_assets.stages.pages import PageFolder
 from feed_assets.stages.transcripts.videos import Video
 from feed_assets.stages.vault.export import Vault
 from feed_assets.store.kept_copy import KeptCopy
-from feed_assets.store.query import guarded
+from feed_assets.store.query import distinct_names, guarded
 
 if TYPE_CHECKING:
     import polars as pl
@@ -130,7 +130,8 @@ class Warehouse:
         import polars as pl
 
         with guarded(self.workspace.store, query) as db:
-            return pl.DataFrame(db.arrow(query))
+            table = db.arrow(query)
+        return pl.DataFrame(table.rename_columns(distinct_names(table.column_names)))
 
     @contextmanager
     def cursor(self, query: str, timeout_s: float | None = None) -> Iterator[duckdb.DuckDBPyConnection]:

@@ -15,6 +15,7 @@ from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row
 from feed_assets.reading.warehouse import Channels, Warehouse
+from feed_assets.store.query import distinct_names
 
 MAX_ROWS = 500
 MAX_CHARACTERS = 200_000
@@ -102,7 +103,7 @@ class Tools:
     def sql(self, query: str) -> Row:
         """Run one read-only DuckDB query. `from duckdb_columns() where not internal` describes the tables."""
         with self._warehouse.cursor(query, SQL_TIMEOUT_S) as result:
-            names = [column[0] for column in result.description]
+            names = distinct_names([column[0] for column in result.description])
             return _bounded([dict(zip(names, row, strict=True)) for row in result.fetchmany(MAX_ROWS + 1)])
 
 

@@ -4,6 +4,7 @@ import re
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import count
 
 import duckdb
 
@@ -32,6 +33,15 @@ def guarded(store: Store, sql: str, timeout_s: float | None = None) -> Iterator[
             raise FeedError(str(error)) from error
         finally:
             timer.cancel()
+
+
+def distinct_names(given: list[str]) -> list[str]:
+    """Columns' names for JSON or a data frame, which can't repeat one: a second `name` becomes `name_1`."""
+    names: list[str] = []
+    for name in given:
+        numbered = (f"{name}_{number}" for number in count(1))
+        names.append(next(n for n in numbered if n not in given + names) if name in names else name)
+    return names
 
 
 def _only_reads(db: Session, sql: str) -> bool:
