@@ -18,6 +18,7 @@ class VaultExport(Stage):
     item_column = "path"
     unit = "vaults"
     is_partitioned = False
+    off_reason = "vault.path is not set"
 
     def channels(self, workspace: Workspace) -> str:
         return ALL_CHANNELS if workspace.settings.vault.path else NO_CHANNELS
