@@ -89,8 +89,7 @@ def median_ms(work: Callable[[Any], object], values: Iterable[Any]) -> float:
 
 def timelines(archive: Path) -> dict[str, Timeline]:
     """Each VTT file's clean text, by video id."""
-    found = {}
-    for path in sorted(archive.rglob("*.en.vtt")):
-        starts, ends, texts, _ = map(list, zip(*read_captions("vtt", path.read_text()).segments, strict=True))
-        found[path.name.removesuffix(".en.vtt")] = Timeline.of(texts, starts, ends)
-    return found
+    return {
+        path.name.removesuffix(".en.vtt"): Timeline.of_segments(read_captions("vtt", path.read_text()).segments)
+        for path in sorted(archive.rglob("*.en.vtt"))
+    }

@@ -170,7 +170,7 @@ def _addresses(text: str) -> Iterator[re.Match[str]]:
                 yield found
 
 
-def _names(sentence: str, sponsor: str) -> bool:
+def _says_sponsor(sentence: str, sponsor: str) -> bool:
     """Captions split names, as in "work OS"."""
     if len(sponsor) < 5:
         return bool(sponsor and re.search(rf"\b{re.escape(sponsor)}\b", sentence))
@@ -197,7 +197,7 @@ def _last_sentence(sentences: _Sentences, first: int, sponsor: str, opened: dict
         given = {address["site"] for address in _ADDRESS.finditer(sentence)}
         # Once the address has been given, only that one again belongs to the read, perhaps spelled out.
         is_address = bool(given) and (
-            not sites or bool(given & sites) or _names(sentence, sponsor) or _is_spelled(sentence)
+            not sites or bool(given & sites) or _says_sponsor(sentence, sponsor) or _is_spelled(sentence)
         )
         is_offer = sentences.ends_in(_OFFER, number) or sentences.ends_in(_INVITATION, number)
         if is_address or is_offer or " slash " in sentence:
@@ -205,7 +205,7 @@ def _last_sentence(sentences: _Sentences, first: int, sponsor: str, opened: dict
         # An address in the opening is only the sponsor's name.
         if is_address and (number > first or first not in opened):
             sites |= given
-        if _names(sentence, sponsor):
+        if _says_sponsor(sentence, sponsor):
             last_named = number
     if last_close is None:
         return _end_without_a_close(sentences, first, last_named, sponsor)
@@ -219,7 +219,7 @@ def _end_without_a_close(sentences: _Sentences, first: int, last_named: int, spo
     for number in range(first + 1, last_named + 1):
         if sentences.speaker(number) != sentences.speaker(first) or sentences.distance(last, number) > _LEAD_IN:
             break
-        if _names(sentences[number], sponsor):
+        if _says_sponsor(sentences[number], sponsor):
             last = number
     return last
 
@@ -238,7 +238,7 @@ def _unannounced(
         is_other_speaker = sentences.speaker(number) != sentences.speaker(closing)
         if is_other_speaker or sentences.starts[number] < floor or sentences.distance(number, first) > _GAP:
             break
-        if _names(sentences[number], sponsor):
+        if _says_sponsor(sentences[number], sponsor):
             first, mention_count = number, mention_count + 1
     start = sentences.starts[first]
     end = _end_of_read(sentences, _last_sentence(sentences, closing, sponsor, opened), sponsor)

@@ -24,9 +24,5 @@ def embed_files_as_they_are_read(run: Run) -> None:
 
 def _likely_passages(load: Callable[[], Captions], embedding: Embedding) -> list[str]:
     """They are the real ones, unless an advert is found in them or the video has a better track."""
-    segments = load().segments
-    if not segments:
-        return []
-    starts, ends, texts, speakers = map(list, zip(*segments, strict=True))
-    timeline = Timeline.of(texts, starts, ends, speakers)
+    timeline = Timeline.of_segments(load().segments)
     return [timeline.text[start:end] for start, end in cut_transcript(timeline, fitting(embedding))]

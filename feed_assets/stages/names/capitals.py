@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from feed_assets.services.vocabulary import Vocabulary
@@ -30,15 +31,15 @@ _EDITION = re.compile(r" \d{1,2}(?:\.\d)?(?=[,.?!](?!\d)| (?:is|was|and|or|in|on
 _SYMBOLS = re.compile(r"(?:[A-Z][0-9.]{0,2}(?:['’]?s)?(?:[ -]|$))+")
 
 
-class Span(NamedTuple):
+class NameSpan(NamedTuple):
     offset: int
     surface: str
     # Whether its capital is more than the start of a sentence, or chance.
     is_sure: bool
 
 
-def capitalized_spans(text: str, vocabulary: Vocabulary) -> list[Span]:
-    runs = [Span(run.start(), run[0], not _starts_sentence(text, run.start())) for run in _RUN.finditer(text)]
+def capitalized_spans(text: str, vocabulary: Vocabulary) -> list[NameSpan]:
+    runs = [NameSpan(run.start(), run[0], not _starts_sentence(text, run.start())) for run in _RUN.finditer(text)]
     inside = [span for run in runs if run.is_sure for span in _tidied(run, text)]
     inside_counts = Counter(span.surface for span in inside)
     inside_words = {word for surface in inside_counts for word in surface.split()}
@@ -46,7 +47,7 @@ def capitalized_spans(text: str, vocabulary: Vocabulary) -> list[Span]:
     is_english = vocabulary.is_english(lower_counts)
     capitalizes_nouns = not is_english and len(inside) > _CAPITALIZED_NOUNS_SHARE * lower_counts.total()
 
-    def opens_with_name(run: Span) -> bool:
+    def opens_with_name(run: NameSpan) -> bool:
         first = CONTRACTION.sub("", run.surface.split()[0])
         lower = first.lower()
         if is_filler(first):
@@ -86,8 +87,9 @@ def _needs_first_word(surface: str, inside_counts: Counter[str], vocabulary: Voc
     return is_plain and vocabulary.capital_odds(first.lower()) > -0.8
 
 
+@lru_cache(maxsize=8)
 def word_counts(text: str) -> Counter[str]:
-    """How often each word is written just so."""
+    """How often each word is written just so. Several steps ask about the same text."""
     counts: Counter[str] = Counter()
     for token, count in Counter(text.split()).items():
         counts[token.strip('.,?!;:"“”()')] += count
@@ -111,12 +113,12 @@ def _is_more_than_noun(surface: str, vocabulary: Vocabulary) -> bool:
     return vocabulary.is_proper(words[0].lower()) and sounds_like_name(surface, at_least=0.7)
 
 
-def _without_first_word(run: Span) -> Span:
+def _without_first_word(run: NameSpan) -> NameSpan:
     first, _, rest = run.surface.partition(" ")
-    return Span(run.offset + len(first) + 1, rest, is_sure=True)
+    return NameSpan(run.offset + len(first) + 1, rest, is_sure=True)
 
 
-def _tidied(run: Span, text: str) -> Iterator[Span]:
+def _tidied(run: NameSpan, text: str) -> Iterator[NameSpan]:
     """The run without the words at its ends that are no part of a name, if anything is left."""
     words, offset = run.surface.split(), run.offset
     while words and _is_edge(words[0]):
@@ -128,7 +130,7 @@ def _tidied(run: Span, text: str) -> Iterator[Span]:
     if len(words) > LONGEST_NAME_WORDS or len(surface) < 2 or _SYMBOLS.fullmatch(surface):
         return
     edition = _EDITION.match(text, offset + len(surface))
-    yield Span(offset, surface + edition[0] if edition else surface, run.is_sure or _has_name_shape(words[0]))
+    yield NameSpan(offset, surface + edition[0] if edition else surface, run.is_sure or _has_name_shape(words[0]))
 
 
 def _is_edge(word: str) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from feed_assets.stages.names.capitals import Span, word_counts
+from feed_assets.stages.names.capitals import NameSpan, word_counts
 from feed_assets.stages.names.mentions import name_key
 
 _WINDOW_CHARACTERS = 32
@@ -39,7 +39,7 @@ class Evidence(NamedTuple):
     clues: Counter[str]
 
 
-def clues_by_key(text: str, spans: Iterable[Span]) -> dict[str, Counter[str]]:
+def clues_by_key(text: str, spans: Iterable[NameSpan]) -> dict[str, Counter[str]]:
     found: dict[str, Counter[str]] = defaultdict(Counter)
     surfaces = {}
     for span in spans:
@@ -55,7 +55,7 @@ def clues_by_key(text: str, spans: Iterable[Span]) -> dict[str, Counter[str]]:
     return found
 
 
-def _clues(text: str, span: Span) -> list[str]:
+def _clues(text: str, span: NameSpan) -> list[str]:
     before = text[max(0, span.offset - _WINDOW_CHARACTERS) : span.offset]
     end = span.offset + len(span.surface)
     clues = ["mention", "sure"] if span.is_sure else ["mention"]

@@ -6,7 +6,7 @@ from functools import cache
 from typing import NamedTuple
 
 from feed_assets.services.vocabulary import Vocabulary
-from feed_assets.stages.names.capitals import LETTER_OR_DIGIT, LONGEST_NAME_WORDS, Span, word_counts
+from feed_assets.stages.names.capitals import LETTER_OR_DIGIT, LONGEST_NAME_WORDS, NameSpan, word_counts
 from feed_assets.stages.names.likeness import is_first_name, likeness, name_likeness, sounds_like_name
 from feed_assets.stages.names.mentions import name_key
 from feed_assets.stages.names.words import MONTHS, ORGANIZATION_WORDS, PLACE_WORDS, is_acronym, is_filler, is_title
@@ -30,7 +30,7 @@ class _Word(NamedTuple):
     odds: float
 
 
-def likely_spans(text: str, vocabulary: Vocabulary) -> list[Span]:
+def likely_spans(text: str, vocabulary: Vocabulary) -> list[NameSpan]:
     """Runs of words that English mostly writes with capitals, or that sound like names."""
     counts = word_counts(text)
     is_english = vocabulary.is_english(counts)
@@ -55,10 +55,10 @@ def likely_spans(text: str, vocabulary: Vocabulary) -> list[Span]:
     promising = [run for run in runs if _support(run) >= _WORTH_A_LOOK and len(run) <= LONGEST_NAME_WORDS]
     trimmed = [_trimmed(run, text, vocabulary) for run in promising]
     likely = [run for run in trimmed if _is_likely(run, text, vocabulary)]
-    return [Span(run[0].start, _surface(run, text), is_sure=False) for run in likely]
+    return [NameSpan(run[0].start, _surface(run, text), is_sure=False) for run in likely]
 
 
-def known_spans(text: str, keys: Collection[str]) -> Iterator[Span]:
+def known_spans(text: str, keys: Collection[str]) -> Iterator[NameSpan]:
     """Where names with these keys are said, taking the longest at each place."""
     openers = {key.partition(" ")[0] for key in keys}
     if not openers:
@@ -75,7 +75,7 @@ def known_spans(text: str, keys: Collection[str]) -> Iterator[Span]:
             for last in reversed(words[index : index + LONGEST_NAME_WORDS]):
                 surface = text[first.start() : last.end()]
                 if name_key(surface) in keys:
-                    yield Span(first.start(), surface, is_sure=False)
+                    yield NameSpan(first.start(), surface, is_sure=False)
                     taken_until = last.end()
                     break
 

@@ -45,13 +45,15 @@ def choose(
         peers = [c for c in candidates if c.track["language"] == candidate.track["language"] and c.is_at_hand]
         return candidate.is_bare_prose and any(len(peer.text) > 2 * len(candidate.text) for peer in peers)
 
-    def claim(candidate: Candidate) -> tuple[object, ...]:
-        rank = preference(candidate.track["language"], candidate.is_generated, wanted, spoken)
+    def rank_of(candidate: Candidate) -> tuple[object, ...]:
+        by_language = preference(candidate.track["language"], candidate.is_generated, wanted, spoken)
         is_untimed = candidate.segments[-1].start_s is None
-        return is_summary(candidate), rank, is_untimed, not candidate.is_at_hand, candidate.is_bare_prose
+        return is_summary(candidate), by_language, is_untimed, not candidate.is_at_hand, candidate.is_bare_prose
 
-    best, *others = sorted(candidates, key=lambda c: (claim(c), c.track["origin"] != current_origin, c.track["origin"]))
-    rivals = [c for c in others if claim(c) == claim(best) and c.track["language"] == best.track["language"]]
+    best, *others = sorted(
+        candidates, key=lambda c: (rank_of(c), c.track["origin"] != current_origin, c.track["origin"])
+    )
+    rivals = [c for c in others if rank_of(c) == rank_of(best) and c.track["language"] == best.track["language"]]
     return best, [rival for rival in rivals if _letters(rival.text) != _letters(best.text)]
 
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
+from feed_assets.sources.captions.segment import Segment
 from feed_assets.store.session import Session, one_of
 
 
@@ -37,6 +38,11 @@ class Timeline:
     ) -> "Timeline":
         offsets = list(accumulate((len(text) + 1 for text in texts), initial=0))
         return cls(" ".join(texts), offsets, starts, ends, speakers or [None] * len(texts))
+
+    @classmethod
+    def of_segments(cls, segments: Sequence[Segment]) -> "Timeline":
+        texts, speakers = [s.text for s in segments], [s.speaker for s in segments]
+        return cls.of(texts, [s.start_s for s in segments], [s.end_s for s in segments], speakers)
 
     def segments(self) -> Iterator[tuple[float | None, float | None, str]]:
         texts = (self.text[first : following - 1] for first, following in pairwise(self.offsets))
