@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import dagster as dg
 
+from feed_assets.defs.event_log import check_target
 from feed_assets.engine.run import Run
 from feed_assets.operations import checks
 from feed_assets.reading.advice import JOBS
@@ -76,24 +78,32 @@ def correct_checks(instance: dg.DagsterInstance, store: Store) -> None:
     latest = instance.event_log_storage.get_latest_asset_check_execution_by_key(keys)
     for key in keys:
         asset = key.asset_key.to_user_string()
-        shown = latest[key].evaluation if key in latest else None
-        shown_failure = shown.description if isinstance(shown, dg.AssetCheckEvaluation) and not shown.passed else None
         finding = checks.stage_is_complete([channel for channel in troubled if channel.of(asset).problem], asset)
-        failure = _verbatim(finding.detail) if finding else None
-        if failure != shown_failure:
-            evaluation = dg.AssetCheckEvaluation(
-                key.asset_key,
-                key.name,
-                passed=failure is None,
-                description=failure or "No channel is in trouble.",
-                severity=dg.AssetCheckSeverity.WARN,
-            )
-            instance.report_runless_asset_event(evaluation)
+        shown = _failure_in(latest.get(key))
+        if finding or shown:
+            description = _verbatim(finding.detail) if finding else "No channel is in trouble."
+            target = check_target(instance, key.asset_key)
+            if shown is None or (shown.description, shown.target_materialization_data) != (description, target):
+                evaluation = dg.AssetCheckEvaluation(
+                    key.asset_key,
+                    key.name,
+                    passed=finding is None,
+                    description=description,
+                    severity=dg.AssetCheckSeverity.WARN,
+                    target_materialization_data=target,
+                )
+                instance.report_runless_asset_event(evaluation)
+
+
+def _failure_in(execution: Any) -> dg.AssetCheckEvaluation | None:
+    """An execution of a check may also be missing, or only planned."""
+    evaluation = execution and execution.evaluation
+    return evaluation if isinstance(evaluation, dg.AssetCheckEvaluation) and not evaluation.passed else None
 
 
 def _failed_last(instance: dg.DagsterInstance, key: dg.AssetCheckKey) -> bool:
-    last = instance.event_log_storage.get_asset_check_summary_records([key])[key].last_completed_check_execution_record
-    return bool(last and isinstance(last.evaluation, dg.AssetCheckEvaluation) and not last.evaluation.passed)
+    summary = instance.event_log_storage.get_asset_check_summary_records([key])[key]
+    return _failure_in(summary.last_completed_check_execution_record) is not None
 
 
 def _verbatim(text: str) -> str:

@@ -10,6 +10,7 @@ from typing import Any, cast
 
 import dagster as dg
 import sqlalchemy
+from dagster._core.definitions.asset_checks.asset_check_evaluation import AssetCheckEvaluationTargetMaterializationData
 from dagster._core.events import AssetMaterializationPlannedData
 from dagster._core.storage.event_log.polling_event_watcher import SqlPollingEventWatcher
 from dagster._core.storage.event_log.schema import (
@@ -138,6 +139,17 @@ def withdraw_unevaluated_checks(instance: dg.DagsterInstance, run_id: str) -> No
     with _editing(instance, ()) as connection:
         is_planned = sqlalchemy.and_(checks.run_id == run_id, checks.execution_status == "PLANNED")
         connection.execute(AssetCheckExecutionsTable.delete().where(is_planned))
+
+
+def check_target(
+    instance: dg.DagsterInstance, asset: dg.AssetKey
+) -> AssetCheckEvaluationTargetMaterializationData | None:
+    """The asset's latest materialization. The UI shows a check's result only if it names that one."""
+    for record in instance.fetch_materializations(asset, limit=1).records:
+        return AssetCheckEvaluationTargetMaterializationData(
+            storage_id=record.storage_id, run_id=record.run_id, timestamp=record.timestamp
+        )
+    return None
 
 
 def rename_partition(instance: dg.DagsterInstance, partitions_name: str, old: str, new: str) -> None:

@@ -70,7 +70,11 @@ def _check(asset):
 
 
 def _badge(history, asset):
-    return history.instance.get_latest_asset_check_evaluation_record(_check(asset)).evaluation
+    """The UI shows only a result that names the asset's latest materialization."""
+    evaluation = history.instance.get_latest_asset_check_evaluation_record(_check(asset)).evaluation
+    (latest,) = history.instance.fetch_materializations(dg.AssetKey(asset), 1).records
+    assert evaluation.target_materialization_data.storage_id == latest.storage_id
+    return evaluation
 
 
 @pytest.mark.parametrize("noticed_by", ["a run in the UI", "the sensor", "the UI's start"])
