@@ -64,7 +64,7 @@ def test_code_and_then_a_model_check_each_claim_once(feed, model):
         assert (asked["channel"], asked["date"], asked["speakers"]) == ("Baking", "2026-03-01", ["INES", "TOMAS"])
         assert "go?\nTOMAS: We uh sold" in asked["transcript"]
     assert [len(question["passages"]) for question in model.questions("Rulings")] == [1, 1]
-    assert not any(unbounded(request.json.get("response_format")) for request in model.requests)
+    assert not any(unbounded(request.json.get("response_format")) for request in model.requests if request.body)
 
     asked = len(model.questions())
     write_video(feed.folder / "show", "episode0002", "Episode 2", show.EPISODES["episode0002"], upload_date="20260309")
