@@ -43,8 +43,8 @@ class History:
         return self._execute(job, {op.name: config} if config else None, {})
 
     def sense(self):
-        context = dg.build_sensor_context(self.instance, resources=defs.resources)
-        return list(automation.new_channels(context))
+        with dg.build_sensor_context(self.instance, resources=defs.resources) as context:
+            return list(automation.new_channels(context))
 
     def follow_up(self):
         """Launch what the sensor asks for."""

@@ -68,8 +68,8 @@ def test_the_sensor_and_schedules_pick_up_registered_channels_only(feed, youtube
     key = f"Crumb ({crumb.id})"
 
     def scheduled(schedule):
-        context = dg.build_schedule_context(history.instance, datetime.now(UTC), resources=defs.resources)
-        return [request.partition_key for request in schedule(context)]
+        with dg.build_schedule_context(history.instance, datetime.now(UTC), resources=defs.resources) as context:
+            return [request.partition_key for request in schedule(context)]
 
     assert [request.partition_key for request in history.sense()] == scheduled(automation.new_uploads) == [key]
     history.follow_up()
