@@ -1,6 +1,7 @@
 """`feed run`, `preflight`, `override` and `remove`."""
 
 import time
+from contextlib import suppress
 from itertools import count
 from typing import Annotated
 from uuid import uuid4
@@ -48,13 +49,11 @@ def run(
         with updating(workspace) as updater:
             updater.run.budget_id = f"{command_id}/{number}"  # All passes share one cap.
             result = update_sources(updater, given, scopes, full, retry)
-        try:
-            report_update(result, as_json)
-        except typer.Exit:
-            if not watch:
-                raise
         if not watch:
+            report_update(result, as_json)
             return
+        with suppress(typer.Exit):  # A pass that fails doesn't end the watch.
+            report_update(result, as_json)
         full = retry = False
         warn(f"Looking again in {every:g} minutes. Ctrl-C stops.")
         time.sleep(every * 60)

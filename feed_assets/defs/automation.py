@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from itertools import groupby
 
 import dagster as dg
 
@@ -77,15 +76,22 @@ def _requests(
     occasion: str = "",
     job_name: str | None = None,
 ) -> Iterator[dg.RunRequest]:
-    """A run for each live channel, and one for each stretch of local ones."""
+    """A run for each live channel, and one for each stretch of local ones that are neighbours in the list."""
     keys, wanted = sync_partitions(instance, workspace), set(channel_ids)
     with workspace.store.transaction() as db:
         live = set(db.column("select channel_id from live_channels"))
-    for (is_wanted, _), group in groupby(keys, lambda c: (c in wanted, c if c in live else None)):
-        if is_wanted:
-            stretch = [keys[channel_id] for channel_id in group]
-            run_key = digest(occasion, stretch)[:16]
-            if len(stretch) == 1:
-                yield dg.RunRequest(run_key, job_name=job_name, partition_key=stretch[0])
-            else:
-                yield dg.RunRequest(run_key, job_name=job_name, tags=run_tags(stretch))
+    stretches: list[list[str]] = []
+    may_extend = False
+    for channel_id, key in keys.items():
+        is_wanted_local = channel_id in wanted and channel_id not in live
+        if is_wanted_local and may_extend:
+            stretches[-1].append(key)
+        elif channel_id in wanted:
+            stretches.append([key])
+        may_extend = is_wanted_local
+    for stretch in stretches:
+        run_key = digest(occasion, stretch)[:16]
+        if len(stretch) == 1:
+            yield dg.RunRequest(run_key, job_name=job_name, partition_key=stretch[0])
+        else:
+            yield dg.RunRequest(run_key, job_name=job_name, tags=run_tags(stretch))

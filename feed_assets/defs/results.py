@@ -38,8 +38,8 @@ from feed_assets.sources.registry import registered
 from feed_assets.stages.graph import stages
 
 _PROBLEMS_SHOWN = 10
-# An output records the code version too, but Dagster's time for it grows with the square of its partitions.
-_KEYS_AN_OUTPUT = 20
+# A `MaterializeResult` also records the code version, but its time grows with the square of its partitions.
+_MOST_KEYS_IN_A_RESULT = 20
 
 
 def selected_stages(context: dg.AssetExecutionContext) -> list[Stage]:
@@ -70,7 +70,7 @@ class Results:
             yield dg.AssetObservation(name, metadata={"dagster/row_count": count})
 
     def note_stray_files(self) -> None:
-        """They colour no partition, yet the run that looked at their source has failed to read them."""
+        """An unreadable file whose channel is unknown turns no partition red, but must still fail the run."""
         with self.run.store.transaction() as db:
             problems = stray_file_problems(db, registered(db, self.keys), JOBS)
         names = {stage.name for stage in selected_stages(self.context)}
@@ -120,8 +120,8 @@ class Results:
         withdraw_materializations(self.context.instance, partitions)
 
     def _materializations(self, stage: Stage, green: dict[str, Metadata]) -> Iterator[Any]:
-        """An output stands for every partition of the run, so anything less is logged one at a time."""
-        if 0 < len(green) <= _KEYS_AN_OUTPUT and green.keys() == self._planned_keys:
+        """A `MaterializeResult` turns every partition of the run green. If only some are, each gets its own event."""
+        if 0 < len(green) <= _MOST_KEYS_IN_A_RESULT and green.keys() == self._planned_keys:
             yield self._output(stage.name, green)
         else:
             self._logged[stage.name] |= green

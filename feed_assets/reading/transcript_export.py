@@ -27,7 +27,7 @@ def export_transcripts(db: Session, folder: Path, format_name: Format, channel_i
         """,
         channel_id=channel_id,
     )
-    untimed_count = 0
+    untimed_count = sum(not video["is_timed"] for video in videos) if format_name == "srt" else 0
     with progress_bar("transcripts", len(videos), "videos") as bar:
         for batch in chunks(videos, 200):
             video_ids = [video["video_id"] for video in batch]
@@ -42,7 +42,6 @@ def export_transcripts(db: Session, folder: Path, format_name: Format, channel_i
                     suffix, content = "srt", _as_srt(timelines[video_id])
                 else:
                     suffix, content = "txt", texts[video_id]
-                    untimed_count += format_name == "srt"
                 # Named as yt-dlp would, so that `feed run` can read the files back.
                 name = f"{slug(video['title'])} [{video_id}].{suffix}"
                 write_whole(folder / slug(video["channel"], video["channel_id"]) / name, content)

@@ -43,9 +43,8 @@ class VideoDocuments(_Scrubbing):
             rows = db.rows(f"select video_id, title, description from video_observations where {chosen}")
         wording = {row["video_id"]: row for row in rows}
         for item in items:
-            title, description = (
-                scrub(wording[item.item_id][k], run.settings.corpus) for k in ("title", "description")
-            )
+            title = scrub(wording[item.item_id]["title"], run.settings.corpus)
+            description = scrub(wording[item.item_id]["description"], run.settings.corpus)
             text = f"{title}\n{description}".strip()
             if item.row["has_conflicting_parent"]:
                 yield Outcome(item, state=State.SKIPPED, detail="conflicting_video_parent")
@@ -86,7 +85,8 @@ class ChannelDocuments(_Scrubbing):
         for item in items:
             documents, sightings = {}, []
             for variant in variants_of[item.item_id]:
-                name, description = (scrub(variant[k], run.settings.corpus) for k in ("name", "description"))
+                name = scrub(variant["name"], run.settings.corpus)
+                description = scrub(variant["description"], run.settings.corpus)
                 key = {"channel_id": item.item_id, "variant_id": digest(name, description)}
                 if text := f"{name}\n{description}".strip():
                     documents[key["variant_id"]] = key | {"name": name, "description": description, "text": text}
