@@ -192,3 +192,14 @@ def test_a_bad_setting_fails_the_run_with_its_sentence(feed, archive, history):
     history.launch("add_source", ref=str(archive))
     feed.configure(budget={"run_usd": "lots"})
     assert "budget.run_usd" in error_of(history.update())
+
+
+def test_a_repeated_key_is_not_hidden_by_another_channels_run(feed, archive, history):
+    history.launch("add_source", ref=str(archive))
+    sound, unsound = history.keys
+    history.update()
+    with history.workspace.store.transaction() as db:
+        db.execute("insert into passages from passages where channel_id = $id", id=unsound)
+
+    for channel_id in (unsound, sound):
+        assert not checks_of(history.update(channel_id))["transcripts", "unique_keys"].passed
