@@ -19,6 +19,8 @@ from feed_assets.sources.captions.styled import read_styled
 from feed_assets.sources.captions.timed_text import is_timed_xml, read_json3, read_timed_xml
 from feed_assets.sources.captions.web_page import is_web_page, read_web_page
 
+# Raise it when a reader changes what it gives. Files and stored captions are then read again, at no cost.
+READER_VERSION = 3
 _JSON_START = re.compile(r'\s*+(?:\[\s*+){0,2}\{\s*+"')
 # What youtube-transcript-api's command prints unless it is asked for another format.
 _PYTHON_START = re.compile(r"\s*+\[{1,2}\{'(?:duration|start|text)':")

@@ -4,14 +4,13 @@ import os
 from pathlib import Path, PurePath
 
 from feed_assets.core.values import Row, digest
+from feed_assets.sources.captions.formats import READER_VERSION
 from feed_assets.sources.files.file_names import folder_and_stem
 from feed_assets.sources.files.outcomes import FileOutcome
 from feed_assets.sources.files.tombstones import place_mark
 from feed_assets.store.session import Session
 from feed_assets.store.tables.registry import SOURCE_FILES
 
-# Raise it when an unchanged file should be read again. It then keeps its id.
-READER_VERSION = 2
 _NAMELESS = "(name erased) "
 _BLANK = dict.fromkeys(column.name for column in SOURCE_FILES.columns)
 

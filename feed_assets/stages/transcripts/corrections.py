@@ -5,10 +5,9 @@ from collections.abc import Collection
 from itertools import pairwise
 
 from feed_assets.core.values import Row
+from feed_assets.sources.captions.formats import READER_VERSION
 from feed_assets.store.session import Session, one_of
 
-# Raise it when a reader changes what it gives.
-READER_VERSION = 2
 _SHARE_KEPT_BY_A_CORRECTION = 0.7
 
 

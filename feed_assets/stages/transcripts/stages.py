@@ -10,9 +10,10 @@ from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.sources.captions.embedded import content_at
+from feed_assets.sources.captions.formats import READER_VERSION
 from feed_assets.sources.captions.parsed import ParsedCaptions
 from feed_assets.stages.transcripts.choice import Candidate, choose
-from feed_assets.stages.transcripts.corrections import READER_VERSION, earlier_readings, uncorrected_text_hash
+from feed_assets.stages.transcripts.corrections import earlier_readings, uncorrected_text_hash
 from feed_assets.store.session import Session, grouped, one_of
 from feed_assets.store.tables.transcripts import TRANSCRIPT_SEGMENTS, TRANSCRIPTS
 
