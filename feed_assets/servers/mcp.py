@@ -4,7 +4,6 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import wraps
-from inspect import Signature, signature
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -15,6 +14,7 @@ from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.secrets import redact
 from feed_assets.core.values import Row
 from feed_assets.reading.warehouse import Channels, Warehouse
+from feed_assets.stages.index.search import Mode
 from feed_assets.store.query import distinct_names
 
 MAX_ROWS = 500
@@ -28,13 +28,40 @@ class Tools:
     def __init__(self, warehouse: Warehouse) -> None:
         self._warehouse = warehouse
 
-    def search(self, query: str, k: int = 10, channel: Channels = None, **filters: Any) -> Row:
+    def search(
+        self,
+        query: str,
+        k: int = 10,
+        channel: Channels = None,
+        video_id: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        mode: Mode = "hybrid",
+        speaker: str | None = None,
+        name: str | None = None,
+        include_adverts: bool = False,
+        include_quarantined: bool = False,
+        nearest: bool = False,
+    ) -> Row:
         """Find passages by meaning and keywords. Words in double quotes must appear as a phrase.
 
         Each hit has its speaker, context and a link to its second. No rows means that nothing matches.
         `name` keeps the passages in which that name is said. Dates are YYYY-MM-DD.
         """
-        hits = self._warehouse.search(query, k, channel_id=channel, **filters)
+        hits = self._warehouse.search(
+            query,
+            k,
+            video_id,
+            channel_id=channel,
+            since=since,
+            until=until,
+            mode=mode,
+            speaker=speaker,
+            name=name,
+            include_adverts=include_adverts,
+            include_quarantined=include_quarantined,
+            nearest=nearest,
+        )
         return _bounded([asdict(hit) for hit in hits])
 
     def transcript(self, video_id: str, start_s: float = 0, end_s: float | None = None, page: int = 1) -> Row:
@@ -82,12 +109,24 @@ class Tools:
         )
         return _bounded([{"name": found["name"]} | quote for quote in found.pop("quotes")], limit) | found
 
-    def ask(self, question: str, channel: Channels = None, **filters: Any) -> Row:
+    def ask(
+        self,
+        question: str,
+        channel: Channels = None,
+        video_id: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        speaker: str | None = None,
+        name: str | None = None,
+    ) -> Row:
         """An answer with checked citations, from each channel given. It costs money if a paid model is set.
 
-        Its filters are those of `search`.
+        Its filters work as in `search`.
         """
-        return asdict(self._warehouse.ask(question, channel_id=channel, **filters))
+        answer = self._warehouse.ask(
+            question, channel_id=channel, video_id=video_id, since=since, until=until, speaker=speaker, name=name
+        )
+        return asdict(answer)
 
     def summary(self, subject: str, with_model: bool = False) -> Row:
         """Chapters, top names and central passages of a video or channel, or its stored summary.
@@ -127,18 +166,7 @@ def _served(tool: Callable[..., Row]) -> Callable[..., Row]:
         except (FeedError, Halt) as error:
             raise ToolError(redact(str(error))) from error
 
-    call.__signature__ = _with_filters_listed(signature(tool))  # type: ignore[attr-defined]
     return call
-
-
-def _with_filters_listed(tool: Signature) -> Signature:
-    """An agent sees `**filters` as the arguments of `Warehouse.search`, one by one."""
-    if "filters" not in tool.parameters:
-        return tool
-    own = [parameter for name, parameter in tool.parameters.items() if name != "filters"]
-    search = signature(Warehouse.search).parameters
-    filters = [parameter for name, parameter in search.items() if name not in ("self", "query", "k", "channel_id")]
-    return tool.replace(parameters=own + filters)
 
 
 def serve(warehouse: Warehouse) -> None:

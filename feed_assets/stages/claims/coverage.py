@@ -29,9 +29,8 @@ _DOWN = frozenset("fall falls fell fallen shrank dropped declined decreased decr
 def completeness(text: str, claims: Sequence[Row]) -> float:
     """The share of the claims that the text states."""
     written = set(plain_words(text))
-    return sum(_is_among(row["claim"], written) and not _is_reversed(row["claim"], text) for row in claims) / len(
-        claims
-    )
+    stated = [row for row in claims if _is_among(row["claim"], written) and not _is_reversed(row["claim"], text)]
+    return len(stated) / len(claims)
 
 
 def reversed_claims(text: str, claims: Sequence[Row]) -> list[str]:
