@@ -9,7 +9,9 @@ import sys
 from feed_assets.cli import backups, browsing, claims, exports, ingest, searching, serving, sql, status, upkeep  # noqa: F401 - they register commands
 from feed_assets.cli.app import app
 from feed_assets.cli.output import warn
-from feed_assets.core.errors import FeedError, Halt, is_disk_full
+from feed_assets.core.errors import FeedError, Halt, is_ctrl_c, is_damaged_database, is_disk_full
+
+_INTERRUPTED_STATUS = 130
 
 
 class _ToTerminal(logging.Handler):
@@ -33,6 +35,8 @@ def main() -> None:
     try:
         app(prog_name="feed")
     except Exception as error:
+        if is_ctrl_c(error):
+            sys.exit(_INTERRUPTED_STATUS)
         if is_debugging:
             raise
         warn(f"Error: {_explained(error)}")
@@ -44,7 +48,7 @@ def _explained(error: Exception) -> str:
         return str(error)
     if is_disk_full(error):
         return "The disk is full, or can't be written. Nothing committed is lost: free some space and run it again"
-    if "Corrupt database file" in str(error):
+    if is_damaged_database(error):
         return "A database file of the warehouse is damaged. `feed restore BACKUP` goes back to a backup"
     if isinstance(error, OSError) and error.filename:
         return f"{error.filename}: {error.strerror}"

@@ -25,3 +25,14 @@ def is_disk_full(error: BaseException) -> bool:
     """DuckDB, LanceDB and SQLite each say it in their own way."""
     wordings = ("No space left on device", "disk is full", "Disk quota exceeded", "File too large", "disk I/O error")
     return getattr(error, "errno", None) == errno.ENOSPC or any(words in str(error) for words in wordings)
+
+
+def is_ctrl_c(error: BaseException) -> bool:
+    """During a query, DuckDB swallows the KeyboardInterrupt and raises this instead."""
+    return isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+
+
+def is_damaged_database(error: BaseException) -> bool:
+    """DuckDB's words for a bad block, a bad header and a file that is cut short."""
+    wordings = ("Corrupt database file", "not a valid DuckDB database file", "Could not read enough bytes from file")
+    return any(words in str(error) for words in wordings)

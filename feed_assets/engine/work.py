@@ -7,7 +7,7 @@ from contextlib import closing
 import duckdb
 
 from feed_assets.core.concurrency import chunks
-from feed_assets.core.errors import FeedError, Halt, is_disk_full
+from feed_assets.core.errors import FeedError, Halt, is_ctrl_c, is_disk_full
 from feed_assets.core.log import log
 from feed_assets.core.progress import Bar, duration
 from feed_assets.core.values import now
@@ -116,6 +116,8 @@ def _isolated(run: Run, stage: Stage, items: Sequence[Item]) -> Generator[Outcom
     except (Halt, FeedError, MemoryError, duckdb.OperationalError, duckdb.FatalException):
         raise
     except Exception as error:
+        if is_ctrl_c(error):
+            raise KeyboardInterrupt from error
         if is_disk_full(error):
             raise
         log.debug("%s raised", stage.name, exc_info=True)

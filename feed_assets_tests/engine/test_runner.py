@@ -1,3 +1,8 @@
+import os
+import signal
+import threading
+
+import duckdb
 import pytest
 
 from feed_assets.core.errors import Halt
@@ -7,6 +12,13 @@ from feed_assets.engine.runner import run_in_order
 from feed_assets.engine.stage import Outcome, Stage
 from feed_assets.engine.workspace import Workspace
 from feed_assets.store.tables.transcripts import QUARANTINE
+
+
+def press_ctrl_c_during_a_query(*_):
+    # With one thread, as closing would wait for another to finish its part of the query.
+    with duckdb.connect(config={"threads": 1}) as connection:
+        threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)).start()
+        connection.execute("select sum(hash(n)) from range(3_000_000_000) numbers(n)")
 
 
 class Shouting(Stage):
@@ -23,6 +35,8 @@ class Shouting(Stage):
             self.seen.append(title := item.row["title"])
             if title == "stop":
                 raise Halt(FaultKind.CAP_REACHED, "no money")
+            if title == "slow":
+                press_ctrl_c_during_a_query()
             yield Outcome(item, {QUARANTINE: [{"video_id": item.item_id, "reason": title.upper()}]})
 
 
@@ -59,6 +73,19 @@ def test_one_bad_item_never_stops_the_rest(feed, update):
     assert feed.column("select video_id from failures") == ["b"]
     status, reason = feed.status("shouting")
     assert (status, reason.startswith("2 of 3 known videos done, 1 failed: AttributeError")) == ("partial", True)
+
+
+def test_ctrl_c_during_a_query_stops_the_run_and_fails_no_item(feed, update):
+    with pytest.raises(KeyboardInterrupt):
+        update(a="slow", b="two")
+
+    assert feed.column("from failures") == []
+
+
+def test_ctrl_c_during_a_query_ends_any_command_quietly(feed, monkeypatch):
+    monkeypatch.setattr("feed_assets.operations.backups.backup.back_up", press_ctrl_c_during_a_query)
+
+    assert feed("backup", status=130).err == ""
 
 
 def test_a_halt_keeps_what_was_done_and_says_why(feed, update):

@@ -224,3 +224,14 @@ def test_what_would_be_no_good_backup_is_refused(feed, backed_up):
     assert "`feed restore BACKUP`" in feed("run", status=1).err
     assert "it is damaged" in feed("backup", "second", status=2).err
     assert [path.name for path in feed.folder.iterdir() if "second" in path.name] == []
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 20_000])
+def test_a_database_that_is_cut_short_is_called_damaged(feed, backed_up, kept_bytes):
+    Workspace(feed.root).store.close()
+    database = feed.root / "private" / "pipeline.duckdb"
+    database.write_bytes(database.read_bytes()[:kept_bytes])
+
+    assert "`feed restore BACKUP`" in feed("run", status=1).err
+    feed("restore", "backup", "--yes")
+    assert feed.column(TITLES) == ["Tides"]
