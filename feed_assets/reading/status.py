@@ -14,7 +14,11 @@ from feed_assets.reading.health import (
 )
 from feed_assets.services.ledger import SPENT_USD, month_spend
 from feed_assets.sources.registry import registered
+from feed_assets.stages.order import PARTITIONED
 from feed_assets.store.session import Session, one_of
+
+# A channel is pending until these have run, however well the earlier stages went.
+_NEEDED_STAGES = ("transcripts", "lancedb_index")
 
 
 def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> list[Row]:
@@ -36,13 +40,14 @@ def channel_status(db: Session, channel_ids: Iterable[str] | None = None) -> lis
 
 
 def _health_columns(channel: ChannelHealth) -> Row:
-    found = {stage.health for stage in channel.stages.values()} or {Health.PENDING}
+    stages = {name: channel.of(name) for name in PARTITIONED if name in channel.stages or name in _NEEDED_STAGES}
+    found = {stage.health for stage in stages.values()}
     return {
         "health": next((health for health in (Health.TROUBLE, Health.PENDING) if health in found), Health.OK),
         "problems": [asdict(problem) for problem in channel.problems()],
         "stages": {
             name: stage.progress._asdict() | {"health": stage.health, "videos": stage.videos}
-            for name, stage in channel.stages.items()
+            for name, stage in stages.items()
         },
     }
 

@@ -38,6 +38,16 @@ def test_status_gives_each_cause_once_with_the_next_step(feed, scene):
     assert "Rye" not in one and "No open failures" in one
 
 
+def test_a_channel_that_was_only_listed_is_pending(feed, youtube):
+    youtube.add("Crumb", ["Baking rye bread"])
+    feed("preflight", "@crumb")
+
+    assert feed("status", "--json").json["channels"][0]["health"] == "pending"
+    assert "Crumb, transcripts: not run yet" in feed("status").out
+    feed("run", "@crumb")
+    assert feed("status", "--json").json["channels"][0]["health"] == "ok"
+
+
 def test_only_html_writes_and_never_over_another_kind_of_file(feed, archive):
     feed("run", archive)
     settings = Path("feed.yaml").read_text()
