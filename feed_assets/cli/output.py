@@ -12,6 +12,10 @@ import typer
 # Escape sequences could move the cursor or retitle the window, and overrides could reorder a line.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _CELL_CHARACTERS = 80
+# A skin tone, or an emoji after a joiner, is drawn as part of the emoji before it.
+_EMOJI_PART = re.compile("[\U0001f3fb-\U0001f3ff]|\u200d[\u2190-\u2bff\U0001f000-\U0001faff]\ufe0f?")
+# This selector makes an emoji, two columns wide, of any sign.
+_SIGN_AS_EMOJI = re.compile(".\ufe0f")
 
 
 def printable(text: object) -> str:
@@ -57,5 +61,6 @@ def _cell(value: Any, width: int) -> str:
 
 def _columns(text: str) -> int:
     """How wide it is in a terminal."""
+    text = _SIGN_AS_EMOJI.sub("  ", _EMOJI_PART.sub("", text))
     shown = (letter for letter in text if unicodedata.category(letter) not in ("Mn", "Me", "Cf"))
     return sum(2 if unicodedata.east_asian_width(letter) in ("W", "F") else 1 for letter in shown)

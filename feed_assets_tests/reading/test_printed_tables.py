@@ -1,3 +1,5 @@
+import pytest
+
 from feed_assets.cli.output import say_table
 
 
@@ -11,3 +13,11 @@ def test_columns_line_up_in_any_script(capsys):
         "cafe\u0301",
         "two lines a…  22",
     ]
+
+
+@pytest.mark.parametrize("emoji", ["🍳", "❤️", "👍🏽", "🇯🇵", "👨‍👩‍👧", "🏃‍♀️", "🏳️‍🌈", "1️⃣"])
+def test_an_emoji_takes_two_columns_however_many_characters_make_it(capsys, emoji):
+    say_table(["name", "n"], [[emoji, 1], ["ab", 1]])
+
+    with_emoji, plain = capsys.readouterr().out.splitlines()[2:]
+    assert with_emoji.replace(emoji, "ab") == plain
