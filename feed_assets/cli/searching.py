@@ -35,7 +35,9 @@ def search(
         say_hit(number, hit)
     if not hits:
         if "channel_id" in filters:
-            warn("Nothing matches. `feed status` lists the channels.")
+            warn("Nothing matches in that channel. `feed status` lists the channels.")
+        elif "since" in filters or "until" in filters:
+            warn("Nothing matches in those dates. They leave out videos that have no date.")
         else:
             warn("Nothing matches. --nearest shows the closest passages anyway.")
         if not (filters["include_adverts"] and filters["include_quarantined"]):

@@ -20,7 +20,10 @@ def time_range(since: Moment, until: Moment) -> tuple[datetime | None, datetime 
     """The first moment that is in, and the first that is out. A day given as `until` is in, whole."""
     last = _moment(until)
     is_whole_day = not isinstance(until, datetime) and ":" not in str(until)
-    return _moment(since), last and last + (timedelta(days=1) if is_whole_day else timedelta(seconds=1))
+    start, end = _moment(since), last and last + (timedelta(days=1) if is_whole_day else timedelta(seconds=1))
+    if start and end and start >= end:
+        raise FeedError(f"No date is both on or after {since} and on or before {until}. Swap them")
+    return start, end
 
 
 def speakers_called(db: Session, name: str) -> tuple[str, ...]:

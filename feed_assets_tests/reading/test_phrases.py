@@ -44,6 +44,16 @@ def test_a_sharp_s_is_found_however_it_is_typed(db, phrase):
     assert passages_with_all(db, Filter(), [phrase], None) == {("v", 0)}
 
 
+@pytest.mark.parametrize("phrase", ["cafe creme a emporter", "CAFÉ CRÈME À EMPORTER", "café creme a empörter"])
+def test_accents_are_ignored_as_in_keyword_search(db, phrase):
+    db.execute(
+        "create or replace table passages as "
+        "select 'v' as video_id, unnest([0, 1]) as position, unnest(['Un café crème', 'À emporter']) as text"
+    )
+
+    assert passages_with_all(db, Filter(), [phrase], None) == {("v", 0)}
+
+
 def test_a_phrase_in_very_many_passages_gives_the_same_hits(feed, archive, without_dagster, monkeypatch):
     feed("run", archive)
     listed = feed.search('"sourdough starter"')

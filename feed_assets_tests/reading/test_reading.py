@@ -35,9 +35,14 @@ def test_filters_phrases_and_adverts(warehouse):
     assert {hit.speaker for hit in warehouse.search("bread", speaker="tomas", nearest=True)} == {GUEST}
     with pytest.raises(FeedError, match=HOST):
         found("bread", speaker="Nobody")
+    with pytest.raises(FeedError, match="Swap them"):
+        found("bread", since="2026-02-01", until="2026-01-31")
     assert sorted(found("crust", name="harbour mill")) == sorted(EPISODES)
     assert found('"cast iron pot"') == ["oven0000002"]
     assert found('"iron cast pot"') == found('"cast iron po"') == []
+    assert found(f'"{"aerate " * 150}"') == []
+    with pytest.raises(FeedError, match="at most 150 words"):
+        found(f'"{"aerate " * 151}"')
     assert found('cast iron "pot')[0] == "oven0000002"
     assert found('"is the"', mode="keyword") == ["salt0000003"]
     assert found('"steam" "usual amount"') == []

@@ -8,6 +8,8 @@ from functools import cached_property
 from feed_assets.core.errors import FeedError
 
 MAX_QUERY_CHARACTERS = 4000
+# DuckDB can't compile the pattern for a much longer one.
+MAX_PHRASE_WORDS = 150
 _QUESTION_WORDS = frozenset(
     """what how why when where which who whom did does do done was were been being has have had he she his her
     him we you i our your its about from can could would should so than them those said say""".split()
@@ -22,9 +24,14 @@ _UNSPACED = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]")
 _BETWEEN_WORDS = re.compile(r"[\s_\x00-/:-@\[-`{-~\u2010-\u205e\u3001\u3002]+")
 _ENDING = re.compile(r"(?<=\w{4})(?:ations?|ings?|ies|ed|es|ly|[esy])$|(?<=^\w{3})s$")
 
-# The keyword index ignores accents, so marking does too.
+# The keyword index ignores accents, so phrases and marking do too.
+_ACCENTED = {"a": "àáâãäå", "c": "ç", "e": "èéêë", "i": "ìíîï", "n": "ñ", "o": "òóôõöø", "u": "ùúûü"}
+_PLAIN_LETTERS = {letter: plain for plain, letters in _ACCENTED.items() for letter in letters}
 _WITHOUT_ACCENTS = str.maketrans(
-    "àáâãäåçèéêëìíîïñòóôõöøùúûüÀÁÂÃÄÅÇÈÉÊËÌÍÎÏÑÒÓÔÕÖØÙÚÛÜ", "aaaaaaceeeeiiiinoooooouuuuAAAAAACEEEEIIIINOOOOOOUUUU"
+    _PLAIN_LETTERS | {letter.upper(): plain.upper() for letter, plain in _PLAIN_LETTERS.items()}
+)
+_WITH_ANY_ACCENT = str.maketrans(
+    {letter: f"[{plain}{letters}]" for plain, letters in _ACCENTED.items() for letter in (plain, plain.upper())}
 )
 _ANY_ENDING = r"(?:\w?(?:ing|ed)|ations?|ings|ies|ied|es|ly|[esy])?"
 
@@ -38,6 +45,8 @@ class Query:
         # A quote without its partner is only a character.
         quoted = parts[1::2] if len(parts) % 2 else []
         self.phrases = [phrase for phrase in quoted if re.search(r"[^\W_]", phrase)]
+        if any(len(_word_patterns(phrase)) > MAX_PHRASE_WORDS for phrase in self.phrases):
+            raise FeedError(f"A phrase in quotes may have at most {MAX_PHRASE_WORDS} words. Quote a part of it")
         self._unquoted = " ".join(parts[::2] if quoted else parts)
 
     @property
@@ -92,4 +101,5 @@ def part_patterns(phrase: str, separator: str) -> tuple[str, str]:
 
 def _word_patterns(phrase: str) -> list[str]:
     """The Swiss, and anyone without the key, write ß as ss."""
-    return [re.sub("(?i)ss|ß", "(?:ss|ß)", re.escape(word)) for word in _BETWEEN_WORDS.split(phrase) if word]
+    words = [re.escape(word) for word in _BETWEEN_WORDS.split(phrase.translate(_WITHOUT_ACCENTS)) if word]
+    return [re.sub("(?i)ss|ß", "(?:ss|ß)", word).translate(_WITH_ANY_ACCENT) for word in words]
