@@ -60,7 +60,7 @@ def forget(
     workspace = workspace_of(context)
     target, counts = erasure.preview(workspace, what)
     warn(f"This erases the {target.kind} {target.name} ({target.target_id}), and later runs won't bring it back:")
-    warn("\n".join(f"  {count} rows of {table}" for table, count in counts.items()))
+    warn("\n".join(f"  {count} {'row' if count == 1 else 'rows'} of {table}" for table, count in counts.items()))
     if own_tables := erasure.foreign_tables(workspace):
         warn(f"It also drops your own tables, as they may hold it: {', '.join(own_tables)}")
     if not yes and not typer.confirm("Erase it?", err=True):
