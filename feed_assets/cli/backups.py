@@ -44,8 +44,8 @@ def restore(
     database = restoring.find_backup(workspace, folder.expanduser().resolve())
     if workspace.store.databases() and not yes:
         warn(f"This replaces {workspace.root} with the backup in {database.parent}.")
-        warn("Since the backup, all that was paid for is kept, and all that was forgotten stays forgotten.")
-        warn("Other changes are undone, such as sources added or removed, overrides, and captions fetched for free.")
+        warn("Payments, erasures, overrides and removals of sources since the backup are kept.")
+        warn("Other changes are undone, such as sources added and captions fetched for free.")
         if not typer.confirm("Restore it?", err=True):
             warn("Nothing was changed.")
             raise typer.Exit(1)

@@ -9,13 +9,19 @@ from feed_assets.core.errors import FeedError
 from feed_assets.store.session import Session, literal
 
 _PAYMENTS = "select spend_id from spend"
-_LAST_CHANGE = """
-    select coalesce(epoch_us(greatest(
-        (select max(updated_at) from completeness),
-        (select max(updated_at) from work),
-        (select max(forgotten_at) from forgotten)
-    )), 0)
-"""
+
+
+def last_change(db: Session, catalog: str = "main") -> int:
+    """When a database, or one that is attached under this name, last recorded work. It is in microseconds."""
+    return db.value(
+        f"""
+        select coalesce(epoch_us(greatest(
+            (select max(updated_at) from {catalog}.completeness),
+            (select max(updated_at) from {catalog}.work),
+            (select max(forgotten_at) from {catalog}.forgotten)
+        )), 0)
+        """
+    )
 
 
 def require_not_behind(db: Session, private_path: Path, published_path: Path, has_unpublished_changes: bool) -> None:
@@ -26,12 +32,12 @@ def require_not_behind(db: Session, private_path: Path, published_path: Path, ha
         try:
             connection.execute(f"attach {literal(os.fspath(published_path))} as feed (read_only); use feed")
             published = Session(connection)
-            payments, published_at = set(published.column(_PAYMENTS)), published.value(_LAST_CHANGE)
+            payments, published_at = set(published.column(_PAYMENTS)), last_change(published)
         except duckdb.Error:
             return  # A damaged copy holds nothing to lose, and is replaced.
     lost_payments = payments.difference(db.column(_PAYMENTS))
     # Changes that aren't published yet may have deleted the newest rows.
-    lacks_work = not has_unpublished_changes and published_at > db.value(_LAST_CHANGE)
+    lacks_work = not has_unpublished_changes and published_at > last_change(db)
     if lost_payments or lacks_work:
         lacks = f"{len(lost_payments)} of its paid calls" if lost_payments else "its latest work"
         raise FeedError(

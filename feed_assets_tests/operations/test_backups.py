@@ -1,4 +1,4 @@
-"""A restore goes back to the backup in everything but money and erasure."""
+"""A restore goes back to the backup in everything but money, erasure and orders to stop."""
 
 import shutil
 import tarfile
@@ -15,6 +15,7 @@ from feed_assets.store.database import Store
 from feed_assets_tests.samples import BREAD_TITLES
 from feed_assets_tests.sources.files.folder_source import FolderSource, traces
 from feed_assets_tests.spoken import write_recording
+from feed_assets_tests.stand_ins.youtube import Video
 
 pytestmark = pytest.mark.usefixtures("without_dagster", "embeddings")
 RUN = ("run", "@crumb", "--expect", "home bread baking")
@@ -100,6 +101,32 @@ def test_nothing_is_bought_twice(feed, youtube, apify, paid_model, mishap):
     assert list(apify.bought.values()) == [1, 1, 1]
     assert (len(paid_model.questions()), len(paid_model.embedded)) == (asked, embedded)
     feed("doctor")
+
+
+@pytest.mark.parametrize("stop", [("remove", "@crumb"), ("override", "@crumb", "NO_GO", "--reason", "too dear")])
+def test_spending_that_was_stopped_since_does_not_start_again(feed, youtube, apify, stop):
+    channel = youtube.add("Crumb", BREAD_TITLES[:3])
+    feed(*RUN)
+    feed("backup", "backup")
+    feed(*stop)
+    channel.videos.insert(0, Video("fresh000001", BREAD_TITLES[3]))
+
+    feed("restore", "backup", "--yes")
+    feed("run", status=None)
+
+    assert len(apify.bought) == 3
+
+
+def test_a_newer_backup_keeps_a_source_that_the_warehouse_had_removed(feed, backed_up, source):
+    feed("remove", source.root)
+    shutil.copytree(feed.root, "older")
+    source.say("Winds.vtt", "winds")
+    feed("run", source.root)
+    feed("backup", "newer")
+
+    feed("restore", "newer", "--yes", "--warehouse", "older")
+
+    assert feed("sql", "select is_active from sources", "--json", "--warehouse", "older").json == [{"is_active": True}]
 
 
 def test_a_backup_from_the_middle_of_a_purchase_learns_how_it_ended(feed, youtube, apify):

@@ -1,12 +1,13 @@
-"""The rows that outlast a restore: payments, what they bought, what was sent out, and the marks of erasure."""
+"""The rows that outlast a restore: payments, what they bought, what was sent out, erasures, and orders to stop."""
 
 from typing import NamedTuple
 
 from feed_assets.sources.observe import merge_channels, merge_videos
 from feed_assets.store.declare import Table
+from feed_assets.store.restores import last_change
 from feed_assets.store.session import Session
 from feed_assets.store.tables.claims import CLAIM_RULINGS, SUBMISSIONS
-from feed_assets.store.tables.live import ACTOR_RUNS, API_QUOTA, PURCHASES
+from feed_assets.store.tables.live import ACTOR_RUNS, API_QUOTA, PREFLIGHT_VERDICTS, PURCHASES
 from feed_assets.store.tables.money import MODEL_REPLIES, SPEND
 from feed_assets.store.tables.observations import (
     CAPTION_TRACKS,
@@ -34,6 +35,9 @@ _IS_BOUGHT = """
 """
 LASTING = (
     Lasting(FORGOTTEN),
+    Lasting(
+        PREFLIGHT_VERDICTS, condition="overridden_by is not null and channel_id in (select channel_id from channels)"
+    ),
     Lasting(SPEND, "settled_at is not null"),
     Lasting(ACTOR_RUNS, "list_position(['intended', 'started', 'collected', 'abandoned', 'settled'], state)"),
     Lasting(PURCHASES, "case when result is null then 0 when result = 'missing' then 1 else 2 end"),
@@ -56,8 +60,16 @@ def take_lasting_rows(db: Session) -> None:
     for lasting in LASTING:
         _take(db, lasting)
     db.execute("delete from purchases where spend_id in (select spend_id from actor_runs where state = 'abandoned')")
+    _keep_removals(db)
     merge_videos(db, set(db.column(f"select video_id from video_observations where {_IS_BOUGHT}")))
     merge_channels(db, set(db.column(f"select channel_id from video_observations where {_IS_BOUGHT}")))
+
+
+def _keep_removals(db: Session) -> None:
+    """Or a schedule would go on spending on a source that was removed after the backup."""
+    if last_change(db, "other") >= last_change(db):
+        removed = "select source_id from other.sources where not is_active"
+        db.execute(f"update sources set is_active = false where source_id in ({removed})")
 
 
 def _take(db: Session, lasting: Lasting) -> None:
