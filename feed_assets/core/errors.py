@@ -28,8 +28,10 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 def is_ctrl_c(error: BaseException) -> bool:
-    """During a query, DuckDB swallows the KeyboardInterrupt and raises this instead."""
-    return isinstance(error, RuntimeError) and str(error) == "Query interrupted"
+    """DuckDB swallows the interruption of a query, or of reading a table of ours, and raises an error of its own."""
+    if isinstance(error, RuntimeError):
+        return str(error) == "Query interrupted"
+    return str(error).rstrip().endswith(("failed: KeyboardInterrupt:", "failed: DagsterExecutionInterruptedError:"))
 
 
 def is_damaged_database(error: BaseException) -> bool:

@@ -179,8 +179,8 @@ def test_the_forecast_covers_models_and_the_cap_stops_them(feed, youtube, model)
     feed.configure(lens={"voices": [BAKER]}, embedding={"base_url": model.base_url, "usd_per_million_tokens": 1})
 
     (verdict,) = feed("preflight", "@crumb", "--expect", "bread baking", "--json").json
-    assert verdict["forecast"].keys() == {"relevance", "entities", "lancedb_index"}
-    assert "It is about bread." in verdict["reasons"][0]
+    assert verdict["forecast"].keys() == {"preflight_verdicts", "relevance", "entities", "lancedb_index"}
+    assert model.questions("IdentityOpinion") == []
 
     feed.configure(budget={"month_usd": 0.001})
     feed("run", "@crumb", status=1)
