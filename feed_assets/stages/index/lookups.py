@@ -96,7 +96,7 @@ def probes(opened: OpenIndex, where: Filter) -> int:
     share = where.share_of(opened.published_s)
     if where.video_id or where.channel_ids or where.speakers or where.passages or share < _NARROW_SHARE:
         return max(_FEWEST_PROBES, opened.partitions)
-    return max(_FEWEST_PROBES, opened.partitions // (3 if share == 1 else 2))
+    return max(_FEWEST_PROBES, opened.partitions // 3)
 
 
 def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str, probe_count: int) -> list[Row]:

@@ -16,7 +16,7 @@ def year(number):
     ("where", "expected"),
     [
         (Filter(), 200),
-        (Filter(since=year(2015)), 300),
+        (Filter(since=year(2015)), 200),
         (Filter(since=year(2019)), 600),
         # The videos of unknown date don't pass.
         (Filter(before=year(2011)), 600),
