@@ -2,11 +2,13 @@
 
 import random
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 
 from benchmarks.harness import LABELLED_SETS, Bench, feed, median_ms
 from feed_assets import Warehouse
+from feed_assets.core.concurrency import chunks
 from feed_assets.core.values import parse_time
 from feed_assets.reading.evaluation import read_questions
 from feed_assets.services.embedding.local import unit
@@ -58,9 +60,13 @@ def vector_search(bench: Bench, folder: Path) -> None:
         ]
         recall = sum(len(a & b) for a, b in pairs) / sum(len(a) for a, _ in pairs)
         bench.report(f"recall/recall{label}", recall, at_least=0.95)
-        bench.report(f"recall/vector search ms{label}", median_ms(indexed, vectors))
-        if not label:
-            bench.report("recall/flat scan ms", median_ms(exact, vectors[:20]))
-        name = f"recall/times as fast as a flat scan{label}"
-        bench.report_ratio(name, "recall/flat scan ms", f"recall/vector search ms{label}", at_least=30)
+        # In turns, as a shared machine's speed drifts.
+        turns = [
+            (median_ms(lambda vector: exact(vector, Filter()), some[:2]), median_ms(indexed, some))
+            for some in chunks(vectors * 2, 20)
+        ]
+        bench.report(f"recall/flat scan ms, beside the search{label}", median(scan_ms for scan_ms, _ in turns))
+        bench.report(f"recall/vector search ms{label}", median(search_ms for _, search_ms in turns))
+        times_as_fast = median(scan_ms / search_ms for scan_ms, search_ms in turns)
+        bench.report(f"recall/times as fast as a flat scan{label}", times_as_fast, at_least=30)
     bench.report("recall/warm hybrid search ms", median_ms(warehouse.search, questions))
