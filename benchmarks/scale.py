@@ -34,6 +34,8 @@ class WordVectors(StandIn):
 
     def answer(self, request: Request) -> dict:
         self.requests.clear()
+        if request.method == "GET":
+            return {"data": [{"id": "words", "owned_by": "local"}]}
         sums = (
             self.vectors[[self.place.get(w, 0) for w in text.lower().split()]].sum(axis=0)
             for text in request.json["input"]

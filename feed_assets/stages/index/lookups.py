@@ -15,7 +15,9 @@ from feed_assets.store.session import one_of
 if TYPE_CHECKING:
     from lancedb.table import Table
 
-_FEWEST_PROBES = 48
+_FEWEST_PROBES = 32
+# Up to so many rows, comparing every vector is quicker than the index.
+_SCANNED_ROWS = 6000
 # Dates that let less than this share of the videos through are a narrow filter.
 _NARROW_SHARE = 0.125
 _FEWEST_RESCORED = 20
@@ -38,6 +40,7 @@ class OpenIndex:
     copies: dict[str, str]
     # When each video was published, in seconds since 1970.
     published_s: np.ndarray
+    rows_by_channel: dict[str, int]
 
 
 def conditions_for(opened: OpenIndex, where: Filter) -> list[str]:
@@ -91,19 +94,25 @@ def by_keyword(opened: OpenIndex, query: Query, depth: int, condition: str) -> l
     return [row | {"score": row["_score"]} for row in search.to_list()]
 
 
-def probes(opened: OpenIndex, where: Filter) -> int:
-    """How many partitions to search. A third hold nearly all true neighbours, but the few that pass may be in any."""
+def probes(opened: OpenIndex, where: Filter) -> int | None:
+    """How many partitions to search, or None to compare every vector that passes the filter.
+
+    A quarter hold nearly all true neighbours, but the few that pass a narrow filter may be in any.
+    """
+    rows_in_channels = sum(opened.rows_by_channel.get(channel_id, 0) for channel_id in where.channel_ids)
+    if where.video_id or (where.channel_ids and rows_in_channels <= _SCANNED_ROWS):
+        return None
     share = where.share_of(opened.published_s)
-    if where.video_id or where.channel_ids or where.speakers or where.passages or share < _NARROW_SHARE:
+    if where.channel_ids or where.speakers or where.passages or share < _NARROW_SHARE:
         return max(_FEWEST_PROBES, opened.partitions)
-    return max(_FEWEST_PROBES, opened.partitions // 3)
+    return max(_FEWEST_PROBES, opened.partitions // 4)
 
 
-def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str, probe_count: int) -> list[Row]:
+def by_vector(opened: OpenIndex, vector: np.ndarray, depth: int, condition: str, probe_count: int | None) -> list[Row]:
     search = opened.table.search(vector).distance_type("dot").select([*opened.columns, "_distance"]).limit(depth)
-    search = search.nprobes(probe_count)
+    search = search.nprobes(probe_count) if probe_count else search.bypass_vector_index()
     # The index's scores are close, but not close enough to choose a few of the best by.
-    if depth < LISTED_PASSAGES:
+    if probe_count and depth < LISTED_PASSAGES:
         search = search.refine_factor(max(2, _FEWEST_RESCORED // depth))
     if condition:
         search = search.where(condition)

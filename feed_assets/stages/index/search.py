@@ -135,7 +135,7 @@ class Searcher:
             return self._opened
         with self._workspace.store.published() as db:
             names = db.pairs("select channel_id, name from channels")
-            has_entries = db.value("select count(*) from indexed_videos")
+            rows_by_channel = db.pairs("select channel_id, sum(row_count) from indexed_videos group by channel_id")
             copies = db.pairs(
                 "select video_id, text_hash from transcripts qualify count(*) over (partition by text_hash) > 1"
             )
@@ -143,7 +143,7 @@ class Searcher:
             published_s = np.array(db.column("select epoch(published_at) from videos"), float)
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
-            if has_entries:
+            if rows_by_channel:
                 raise FeedError("The search index is missing. `feed run` rebuilds it for free")
             return None
         if not (column := keyword_column(table)):
@@ -165,6 +165,7 @@ class Searcher:
             quarantined,
             copies,
             published_s,
+            rows_by_channel,
         )
         return self._opened
 

@@ -15,17 +15,19 @@ def year(number):
 @pytest.mark.parametrize(
     ("where", "expected"),
     [
-        (Filter(), 200),
-        (Filter(since=year(2015)), 200),
+        (Filter(), 150),
+        (Filter(since=year(2015)), 150),
         (Filter(since=year(2019)), 600),
         # The videos of unknown date don't pass.
         (Filter(before=year(2011)), 600),
-        (Filter(channel_ids=("c",)), 600),
-        (Filter(video_id="v", since=year(2000)), 600),
+        (Filter(channel_ids=("small", "large")), 600),
+        (Filter(channel_ids=("small",)), None),
+        (Filter(video_id="v", since=year(2000)), None),
         (Filter(speakers=("Host",)), 600),
     ],
 )
 def test_the_narrower_the_filter_the_more_partitions_are_searched(where, expected):
     published_s = np.array([*(year(number).timestamp() for number in range(2010, 2020)), *[None] * 10], float)
+    opened = SimpleNamespace(partitions=600, published_s=published_s, rows_by_channel={"small": 90, "large": 90_000})
 
-    assert probes(SimpleNamespace(partitions=600, published_s=published_s), where) == expected
+    assert probes(opened, where) == expected
