@@ -13,7 +13,7 @@ from feed_assets.core.settings.embedding import Embedding
 from feed_assets.core.settings.prices import OPENAI_URL, known_price, listed_price
 from feed_assets.engine.run import running
 from feed_assets.engine.workspace import Workspace
-from feed_assets.services.embedding.served import EmbeddingServer
+from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.services.perplexity import search_web
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.stand_ins.models import api_error
@@ -266,6 +266,23 @@ def test_ctrl_c_says_what_it_waits_for_and_keeps_the_reply(feed, use):
     assert len(server.requests) == 1
 
 
+def test_ctrl_c_keeps_the_vectors_that_were_being_bought(feed, embeddings):
+    feed.configure(embedding={"usd_per_million_tokens": 1})
+    asked, may_answer = threading.Event(), threading.Event()
+    embeddings.intercept = lambda request, reply: asked.set() or (may_answer.wait(120) and None)
+    write_talks(1)
+    process = feed.start("run", "talks")
+    assert asked.wait(120)
+
+    process.send_signal(signal.SIGINT)
+    next(line for line in process.stdout if line.startswith("Waiting for"))
+    may_answer.set()
+    process.communicate()
+    feed("run", "talks")
+
+    assert len(embeddings.embedded) == len(set(embeddings.embedded)) == 2
+
+
 @pytest.mark.parametrize("service", ["model", "perplexity"])
 def test_a_refused_connection_costs_nothing(feed, service):
     os.environ["PERPLEXITY_API_KEY"] = "perplexity-test-key"
@@ -277,7 +294,7 @@ def test_a_refused_connection_costs_nothing(feed, service):
             if service == "perplexity":
                 search_web(run, "heat pumps", "verifications", None, "talk0000000")
             else:
-                EmbeddingServer(run, Embedding(base_url=url, usd_per_million_tokens=1)).embed("search", None, ["x"])
+                Embedder(run, Embedding(base_url=url, usd_per_million_tokens=1)).query("heat pumps")
     assert feed.column("select charged_usd from spend") == [0]
 
 

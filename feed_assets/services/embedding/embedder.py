@@ -90,7 +90,7 @@ class Embedder:
         vectors |= early
         unsaved = [(key, text.video_id, early[key]) for key, text in missing if key in early]
         batches = self._batches([(key, text) for key, text in missing if key not in early])
-        tasks = [self._task(stage, [text for _, text in batch]) for batch in batches]
+        tasks = [self._task(stage, batch) for batch in batches]
         saved_at = time.monotonic()
         try:
             with self._workers() as (workers, ahead), progress_bar("embedding", len(missing), "texts") as bar:
@@ -100,7 +100,7 @@ class Embedder:
                         vectors[key] = vector
                         unsaved.append((key, text.video_id, vector))
                     bar.update(len(made))
-                    if self.settings.price or time.monotonic() - saved_at > _SAVE_EVERY_S:
+                    if time.monotonic() - saved_at > _SAVE_EVERY_S:
                         self._cache.put(unsaved)
                         unsaved, saved_at = [], time.monotonic()
         finally:
@@ -113,11 +113,18 @@ class Embedder:
         by_channel = groupby(texts, lambda keyed: keyed[1].channel_id)
         return [batch for _, group in by_channel for batch in chunks(list(group), _SERVED_BATCH)]
 
-    def _task(self, stage: str, batch: list[Text]) -> Callable[[], np.ndarray]:
-        texts = [text.text for text in batch]
+    def _task(self, stage: str, batch: Sequence[tuple[int, Text]]) -> Callable[[], np.ndarray]:
+        texts = [text for _, text in batch]
+        words = [text.text for text in texts]
         if self.settings.base_url:
-            return partial(self._server.embed, stage, batch[0].channel_id, texts)
-        return partial(embed_locally, self.settings.model, self.settings.window, texts)
+            return partial(self._server.embed, stage, texts[0].channel_id, words, partial(self._store_if_paid, batch))
+        return partial(embed_locally, self.settings.model, self.settings.window, words)
+
+    def _store_if_paid(self, batch: Sequence[tuple[int, Text]], made: np.ndarray) -> None:
+        """On the worker's own thread, as after Ctrl-C nobody collects its result."""
+        if self.settings.price:
+            entries = zip(batch, _as_stored(made), strict=True)
+            self._cache.put((key, text.video_id, vector) for (key, text), vector in entries)
 
     @contextmanager
     def _workers(self) -> Iterator[tuple[Executor, int]]:
