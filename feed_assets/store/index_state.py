@@ -22,6 +22,8 @@ class IndexState:
     has_keywords: bool = False
     # From an erasure until the upkeep after it.
     has_erased_rows: bool = False
+    # Whether the vector index may hold vectors of deleted rows that compacting won't take out.
+    has_stray_vectors: bool = True
 
     @property
     def needs_maintenance(self) -> bool:

@@ -4,7 +4,8 @@ import math
 import os
 import shutil
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -96,7 +97,7 @@ class LanceIndex:
     def reset(self, embedding: Row) -> None:
         self.mark_damaged()
         shutil.rmtree(self.folder / f"{TABLE_NAME}.lance", ignore_errors=True)
-        IndexState(uuid4().hex, embedding, has_keywords=True).write(self.folder)
+        IndexState(uuid4().hex, embedding, has_keywords=True, has_stray_vectors=False).write(self.folder)
 
     def mark_damaged(self) -> None:
         """The next run then rebuilds it."""
@@ -114,7 +115,8 @@ class LanceIndex:
                 import_lancedb().connect(self.folder).create_table(TABLE_NAME, rows)
             return
         if table.count_rows(old := one_of("video_id", video_ids)):
-            table.delete(old)
+            with self._noting_strays(table):
+                table.delete(old)
         if rows:
             _add_missing_keywords(table)
             if newer := [field for field in rows.schema if field.name not in table.schema.names]:
@@ -135,12 +137,18 @@ class LanceIndex:
         for index in table.list_indices():
             if index.columns != ["vector"]:
                 table.drop_index(index.name)
-        fragments, segments = _fragment_count(table), _vector_segments(table)
-        table.delete(one_of("video_id", video_ids))
-        # A fragment that goes whole isn't compacted, so its vectors stay in any segment that covers others too.
-        lost_fragments, lost_segments = fragments - _fragment_count(table), segments - _vector_segments(table)
-        if lost_fragments > lost_segments and (name := _vector_index(table)):
+        with self._noting_strays(table):
+            table.delete(one_of("video_id", video_ids))
+        if (state := self.state()) and state.has_stray_vectors and (name := _vector_index(table)):
             table.drop_index(name)
+
+    @contextmanager
+    def _noting_strays(self, table: "Table") -> Iterator[None]:
+        """A fragment that goes whole isn't compacted, so its vectors stay in any segment that covers others too."""
+        fragments, segments = _indexed_fragments(table), _vector_segments(table)
+        yield
+        if len(fragments - _indexed_fragments(table)) > segments - _vector_segments(table):
+            self._update_state(has_stray_vectors=True)
 
     def fragment_count(self) -> int:
         table = self.open()
@@ -166,7 +174,8 @@ class LanceIndex:
         rows_each = max(4096, 2 ** math.ceil(math.log2(table.count_rows() / 12 + 1)))
         # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
         if _vector_segments(table) >= _SMALL_FRAGMENTS:
-            _join_fragments(table, smaller_than=rows_each // 4)
+            with self._noting_strays(table):
+                _join_fragments(table, smaller_than=rows_each // 4)
         # Only once the table has grown by about a third. `maintain` then builds that index again in one piece.
         if _vector_segments(table) >= MAX_VECTOR_SEGMENTS:
             table.drop_index(_vector_index(table))
@@ -200,6 +209,7 @@ class LanceIndex:
             kind = IvfSq if table.schema.field("vector").type.list_size % 8 else IvfRq
             config = kind("dot", num_partitions=partition_count(row_count), sample_rate=64, max_iterations=12)
             table.create_index("vector", config=config)
+            self._update_state(has_stray_vectors=False)
         if missing or needs_training:
             self._compact(table)  # Drops the versions that building them left.
         return row_count if needs_training else trained_row_count
@@ -239,11 +249,24 @@ def _vector_segments(table: "Table") -> int:
     return table.index_stats(name).num_indices if name else 0
 
 
-def _join_fragments(table: "Table", smaller_than: int) -> None:
-    """Updating their rows to the same values moves them to one new fragment, and drops their index segments."""
+def _fragment_sizes(table: "Table") -> tuple[np.ndarray, np.ndarray]:
+    """The fragments' numbers in order, and how many rows each has."""
     # A row's id is its fragment's number, and then 32 bits for its place there.
     row_ids = table.search().select([]).with_row_id(True).limit(None).to_arrow()["_rowid"].to_numpy()
-    fragments, sizes = np.unique(row_ids >> 32, return_counts=True)
+    return np.unique(row_ids >> 32, return_counts=True)
+
+
+def _indexed_fragments(table: "Table") -> set[int]:
+    """Those that the vector index covers, which are all but the newest."""
+    if not (name := _vector_index(table)):
+        return set()
+    fragments, sizes = _fragment_sizes(table)
+    return set(fragments[sizes.cumsum() <= table.index_stats(name).num_indexed_rows].tolist())
+
+
+def _join_fragments(table: "Table", smaller_than: int) -> None:
+    """Updating their rows to the same values moves them to one new fragment, and drops their index segments."""
+    fragments, sizes = _fragment_sizes(table)
     small = fragments[sizes < smaller_than].tolist()
     if len(small) >= _SMALL_FRAGMENTS:
         ranges = (f"(_rowid >= {number << 32} and _rowid < {(number + 1) << 32})" for number in small)

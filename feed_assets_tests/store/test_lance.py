@@ -50,18 +50,41 @@ def test_small_updates_never_build_the_vector_index_again(tmp_path, monkeypatch)
     assert index.open().count_rows() == 3000 + 3 * (MAX_VECTOR_SEGMENTS + 2)
 
 
-def test_erasing_a_whole_fragment_takes_its_vectors_out_of_the_index(tmp_path):
+def vector_index_bytes(index):
+    return sum(path.stat().st_size for path in index.folder.rglob("auxiliary.idx"))
+
+
+@pytest.mark.parametrize("history", ["none", "replaced", "joined with others"])
+def test_erasing_a_whole_fragment_takes_its_vectors_out_of_the_index(tmp_path, history):
     index, chance = LanceIndex(tmp_path), np.random.default_rng(0)
     index.reset({})
-    for video_id in ("kept", "erased"):
-        index.replace([video_id], rows(video_id, 5000, chance))
+    for video_id, count in (("kept", 5000), ("erased", 1000)):
+        index.replace([video_id], rows(video_id, count, chance))
     index.maintain()
+    before = vector_index_bytes(index)
+    updated = {"none": [], "replaced": ["erased"], "joined with others": [f"video{n}" for n in range(8)]}
+    for video_id in updated[history]:
+        index.replace([video_id], rows(video_id, 3, chance))
+        index.maintain()
 
-    def vector_index_bytes():
-        return sum(path.stat().st_size for path in index.folder.rglob("auxiliary.idx"))
-
-    before = vector_index_bytes()
     index.erase(["erased"])
     index.maintain()
 
-    assert 0 < vector_index_bytes() < 0.6 * before
+    assert 0 < vector_index_bytes(index) < 0.9 * before
+
+
+def test_erasing_keeps_a_vector_index_that_can_be_cleared_in_place(tmp_path):
+    index, chance = LanceIndex(tmp_path), np.random.default_rng(0)
+    index.reset({})
+    index.replace(["kept", "erased"], pa.concat_tables([rows("kept", 5000, chance), rows("erased", 1000, chance)]))
+    index.maintain()
+    before = vector_index_bytes(index)
+    for number in range(8):
+        index.replace([f"video{number}"], rows(f"video{number}", 3, chance))
+        index.maintain()
+
+    index.erase(["erased"])
+    assert ["vector"] in [found.columns for found in index.open().list_indices()]
+    index.maintain()
+
+    assert vector_index_bytes(index) < 0.9 * before
