@@ -49,7 +49,7 @@ def ui(
 
     _listening_on(port).close()
     workspace = workspace_of(context)
-    workspace.settings  # noqa: B018 - a bad setting is named before anything starts
+    workspace.check_settings()
     sole_use = workspace.store.lock("ui")
     if is_held(sole_use):
         raise FeedError("This warehouse's UI is running already. Two would launch every run twice")

@@ -41,7 +41,7 @@ def updating(workspace: Workspace, **overrides: Row) -> Iterator[Updater]:
     """`overrides` are the command's options by settings section; those that are None weren't given."""
     given = {name: {k: v for k, v in values.items() if v is not None} for name, values in overrides.items()}
     workspace = replace(workspace, overrides={name: values for name, values in given.items() if values})
-    workspace.settings  # noqa: B018 - a bad setting is named before anything is written
+    workspace.check_settings()
     with closing(workspace.store), running(workspace) as run, ExitStack() as cleanup:
         executor = DagsterExecutor(workspace, cleanup)
         if abandoned_launches(workspace):

@@ -21,7 +21,7 @@ def operating(context: Context, warehouse: WarehouseResource) -> Iterator[Run]:
     """Bad input or set-up fails the step with its sentence alone."""
     try:
         workspace = warehouse.workspace()
-        workspace.settings  # noqa: B018 - a bad setting is named before anything is written
+        workspace.check_settings()
         with (
             closing(workspace.store),
             running(workspace, budget_id=_budget_id(context.run)) as run,

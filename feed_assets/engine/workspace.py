@@ -43,6 +43,10 @@ class Workspace:
     def settings(self) -> Settings:
         return load_settings(self.config, self.overrides)
 
+    def check_settings(self) -> None:
+        """So that a bad setting is named before anything is written."""
+        _ = self.settings
+
     @cached_property
     def store(self) -> Store:
         return _stores.setdefault(self.root, Store(self.root))

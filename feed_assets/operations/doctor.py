@@ -22,6 +22,7 @@ from feed_assets.operations import checks
 from feed_assets.operations.checks import Finding
 from feed_assets.services.chat_servers import first_that_answers
 from feed_assets.services.embedding.embedder import Embedder
+from feed_assets.services.openai_calls import bare_model_name
 from feed_assets.store.lance import LanceIndex
 
 _STALE_YT_DLP_DAYS = 90
@@ -119,8 +120,8 @@ def _embedding(run: Run) -> Finding:
 
 def _language_model(model: Model) -> Finding:
     url, client = first_that_answers(model)
-    offered = {found.id.removeprefix("models/").removesuffix(":latest") for found in client.models.list(timeout=10)}
-    is_offered = (model.model or "").removesuffix(":latest") in offered
+    offered = {bare_model_name(found.id) for found in client.models.list(timeout=10)}
+    is_offered = bare_model_name(model.model or "") in offered
     return Finding(is_offered, f"{url} {'has' if is_offered else 'answers, but does not list'} it")
 
 

@@ -25,7 +25,7 @@ from feed_assets.store.session import Session
 
 def preview(workspace: Workspace, text: str) -> tuple[Target, dict[str, int]]:
     """What the text names, and how many rows each table would lose."""
-    workspace.settings  # noqa: B018 - a bad setting is named before anything is erased
+    workspace.check_settings()
     publish_changes(workspace.store)
     with workspace.store.published() as db:
         target = find_target(db, text)

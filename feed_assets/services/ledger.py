@@ -29,7 +29,7 @@ def run_spend(db: Session, run: Run) -> float:
 
 
 def without_spending(run: Run) -> Run:
-    """The same run for a preview. Its cap is 0, so it can use what was bought before, and buy nothing."""
+    """The same run, as for a preview. Its cap is 0, so it can use what was bought before, and buy nothing."""
     workspace = replace(run.workspace, overrides=run.workspace.overrides | {"budget": {"run_usd": 0}})
     return Run(workspace, run.run_id, run.budget_id, run.channel_ids, parent=run)
 

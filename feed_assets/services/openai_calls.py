@@ -46,3 +46,8 @@ def billed(
 
 def provider_name(base_url: str, model: str) -> str:
     return f"{urlsplit(base_url).hostname}/{model}"
+
+
+def bare_model_name(name: str) -> str:
+    """Without what Gemini and Ollama add to it in their lists of models."""
+    return name.removeprefix("models/").removesuffix(":latest")

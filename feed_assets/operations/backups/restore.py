@@ -16,6 +16,7 @@ from feed_assets.operations.erasure.target import find_target, stored_ids
 from feed_assets.operations.forget import erase_rows
 from feed_assets.operations.updater import Updater
 from feed_assets.services.embedding.cache import VectorCache
+from feed_assets.services.ledger import without_spending
 from feed_assets.sources.files.tombstones import Mark
 from feed_assets.stages.index.rebuilding import start_over
 from feed_assets.stages.index.stages import LancedbIndex
@@ -52,7 +53,7 @@ def find_backup(workspace: Workspace, folder: Path) -> Path:
 
 def restore(workspace: Workspace, backup: Path) -> Restored:
     """`backup` is what `find_backup` gave. It is only read."""
-    workspace.settings  # noqa: B018 - a bad setting is named before anything is replaced
+    workspace.check_settings()
     store = workspace.store
     with without_runs(store), store.lock("index"), store.files_at_rest():
         shutil.rmtree(store.restoring, ignore_errors=True)
@@ -140,12 +141,11 @@ def _restore_vectors(store: Store, backup: Path, draft: Store) -> None:
 
 def _rebuild_index(workspace: Workspace) -> tuple[str, ...]:
     """From the cache. A vector that would have to be bought waits for `feed run`."""
-    for_free = replace(workspace, overrides={"budget": {"run_usd": 0}})
-    with running(for_free) as run:
+    with running(workspace) as run:
         with run.store.transaction() as db:
             channel_ids = db.column("select distinct channel_id from indexed_videos order by channel_id")
         # The restore removed the index itself, so the stage has no loss to warn of.
         start_over(run, LancedbIndex.name, keeps_summaries=False)
-        updater = Updater(run)
+        updater = Updater(without_spending(run))
         updater.update_channels(channel_ids, [LancedbIndex.name])
         return tuple(sorted({failure["detail"] for failure in updater.failures(None, [LancedbIndex.name])}))

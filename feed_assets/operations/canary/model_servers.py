@@ -11,7 +11,7 @@ from feed_assets.core.settings import Settings
 from feed_assets.core.settings.models import Model, Task
 from feed_assets.core.values import Row
 from feed_assets.operations.canary.probe import Differs, Result, finding, held, probe
-from feed_assets.services.openai_calls import openai_client
+from feed_assets.services.openai_calls import bare_model_name, openai_client
 from feed_assets.services.proxies import MODEL_PRICE_SETTINGS, refuse_paid_proxy
 
 _TIMEOUT_S = 10
@@ -47,22 +47,19 @@ def _probe_offer(url: str, name: str, key_name: str | None, section: str) -> Row
 
 def _offers(url: str, name: str, key_name: str | None, section: str) -> str:
     try:
-        offered = {_bare(found.id): found for found in openai_client(url, key_name, _TIMEOUT_S).models.list()}
+        listed = openai_client(url, key_name, _TIMEOUT_S).models.list()
+        offered = {bare_model_name(found.id): found for found in listed}
     except openai.NotFoundError as error:
         raise Differs("it answers, but has no list of models", Result.UNTESTED) from error
     except (openai.AuthenticationError, openai.PermissionDeniedError, openai.BadRequestError) as error:
         advice = f"correct {key_name or 'it'} in .env"
         raise Differs(f"it refused the key (HTTP {error.status_code}); {advice}") from error
-    if _bare(name) not in offered:
+    if bare_model_name(name) not in offered:
         some = ", ".join(sorted(offered)[:5])
         raise Differs(f"it doesn't list that model; set {section}.model to one that it does, such as {some}")
-    if ends_on := getattr(offered[_bare(name)], "shutdown_date", None):
+    if ends_on := getattr(offered[bare_model_name(name)], "shutdown_date", None):
         raise Differs(f"it shuts down on {ends_on}; name another in {section}.model before then", Result.WARNING)
     return "it is listed"
-
-
-def _bare(name: str) -> str:
-    return name.removeprefix("models/").removesuffix(":latest")
 
 
 def _answers(model: Model, url: str) -> str:
