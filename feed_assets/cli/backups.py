@@ -42,14 +42,19 @@ def restore(
 
     workspace = workspace_of(context)
     database = restoring.find_backup(workspace, folder.expanduser().resolve())
+
+    def confirm(question: str) -> None:
+        if not yes and not typer.confirm(question, err=True):
+            warn("Nothing was changed.")
+            raise typer.Exit(1)
+
     if workspace.store.databases() and not yes:
         warn(f"This replaces {workspace.root} with the backup in {database.parent}.")
         warn("Payments, erasures, overrides and removals of sources since the backup are kept.")
         warn("Other changes are undone, such as sources added and captions fetched for free.")
-        if not typer.confirm("Restore it?", err=True):
-            warn("Nothing was changed.")
-            raise typer.Exit(1)
-    restored = restoring.restore(workspace, database)
+        confirm("Restore it?")
+    anyway = "Payments since the backup will leave the ledger, and what was forgotten since will return. Go on?"
+    restored = restoring.restore(workspace, database, before_losing_records=lambda: confirm(anyway))
     if as_json:
         say_json(asdict(restored))
     else:

@@ -216,6 +216,22 @@ def test_a_damaged_backup_changes_nothing(feed, backed_up):
     assert not (feed.root / "private" / "restoring").exists()
 
 
+def test_it_asks_again_when_no_later_record_can_be_read(feed, backed_up, monkeypatch):
+    store = Workspace(feed.root).store
+    store.close()
+    for database in store.databases():
+        damage(database)
+    before, asked = contents(feed.root), []
+    monkeypatch.setattr("typer.confirm", lambda question, **_: asked.append(question) or len(asked) == 1)
+
+    assert "Nothing was changed" in feed("restore", "backup", status=1).err
+
+    assert "will leave the ledger" in asked[1]
+    assert contents(feed.root) == before
+    assert "payments and erasures are unknown" in feed("restore", "backup", "--yes").out
+    assert feed.column(TITLES) == ["Tides"]
+
+
 def test_a_restore_that_is_cut_short_leaves_the_old_warehouse(feed, backed_up, monkeypatch):
     def fill_the_disk(*_):
         raise OSError(28, "No space left on device")

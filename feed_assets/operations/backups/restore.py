@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -51,8 +52,11 @@ def find_backup(workspace: Workspace, folder: Path) -> Path:
     raise FeedError(f"{folder} is no backup: it isn't a folder with a pipeline.duckdb in it")
 
 
-def restore(workspace: Workspace, backup: Path) -> Restored:
-    """`backup` is what `find_backup` gave. It is only read."""
+def restore(workspace: Workspace, backup: Path, before_losing_records: Callable[[], None] = lambda: None) -> Restored:
+    """`backup` is what `find_backup` gave. It is only read.
+
+    `before_losing_records` is called if none of the warehouse's databases can be read. It may raise, to keep them.
+    """
     workspace.check_settings()
     store = workspace.store
     with without_runs(store), store.lock("index"), store.files_at_rest():
@@ -61,6 +65,8 @@ def restore(workspace: Workspace, backup: Path) -> Restored:
             draft = replace(workspace, root=store.restoring)
             with closing(draft.store):
                 restored = _prepare(draft, backup, store.databases())
+                if store.databases() and restored.kept_payment_count is None:
+                    before_losing_records()
                 _restore_vectors(store, backup, draft.store)
             index = LanceIndex(workspace.root)
             index.start_generation()  # So that neither database takes it to be up to date, should this end here.
@@ -102,7 +108,7 @@ def _take_from(draft: Store, database: Path) -> bool:
             db.execute(f"attach {literal(os.fspath(other.path))} as other (read_only)")
             take_lasting_rows(db)
     except Unreadable as error:
-        log.warning("Payments and erasures that only %s records are lost: %s", database, error)
+        log.warning("Payments and erasures that only %s records can't be kept: %s", database, error)
         return False
     finally:
         shutil.rmtree(other.private)
