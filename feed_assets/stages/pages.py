@@ -15,6 +15,7 @@ from feed_assets.core.files import write_whole
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, clock
 from feed_assets.sources.connectors import link_at
+from feed_assets.stages.transcripts.videos import Video
 
 # A colon, a percent sign or an equals sign is markup only when doubled. Starting with one set keeps the scan quick.
 _MARKDOWN = re.compile(r"[\\`*_\[\]<>#|~$^:%=](?:(?<![:%=])|(?<=::|%%|==))")
@@ -62,6 +63,21 @@ def moment(url: str | None, seconds: float | None, template: str | None = None) 
 def section(heading: str, lines: Iterable[str], between: str = "\n") -> list[str]:
     body = between.join(lines)
     return [f"## {heading}", body] if body else []
+
+
+def transcript_section(video: Video) -> list[str]:
+    blocks = []
+    for paragraph in video.paragraphs:
+        if paragraph.chapter:
+            blocks.append(f"### {escaped(paragraph.chapter)}")
+        parts = [
+            moment(video.url, paragraph.start_s, video.link_template),
+            paragraph.speaker and f"**{escaped(paragraph.speaker)}:**",
+            "*(Advert)*" if paragraph.is_advert else None,
+            escaped(paragraph.text),
+        ]
+        blocks.append(" ".join(filter(None, parts)))
+    return section("Transcript", blocks, "\n\n")
 
 
 class PageFolder:

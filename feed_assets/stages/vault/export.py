@@ -9,9 +9,9 @@ from feed_assets.core.progress import progress_bar
 from feed_assets.core.settings import Settings
 from feed_assets.core.values import Row, digest
 from feed_assets.stages.names.quotes import sentences_saying
-from feed_assets.stages.pages import PageFolder, escaped, link, moment, section, slug, wikilink
+from feed_assets.stages.pages import PageFolder, escaped, link, moment, section, slug, transcript_section, wikilink
 from feed_assets.stages.transcripts.timeline import Timeline
-from feed_assets.stages.transcripts.videos import Video, read_videos
+from feed_assets.stages.transcripts.videos import read_videos
 from feed_assets.stages.vault.contents import Contents
 from feed_assets.stages.vault.manifest import Manifest
 from feed_assets.store.session import Session, grouped
@@ -72,7 +72,7 @@ class Vault:
                 escaped(documents.get(video_id, "").partition("\n")[2]),
                 *section("Names", (self._name_link(row["name_key"], row["name"]) for row in names[video_id]), ", "),
                 *section("Related", (f"- {self._video_link(i)}" for i in others if i in self._contents.videos)),
-                *section("Transcript", _transcript(video), "\n\n"),
+                *transcript_section(video),
             ]
             page = self._video_page(video_id)
             self.pages.write(page, front_matter, blocks)
@@ -125,19 +125,6 @@ def _name_page(key: str) -> str:
     # C, C# and C++ would otherwise share a page.
     is_faithful = slug(key) == key.replace(" ", "-")
     return f"names/{slug(key, '' if is_faithful else digest(key)[:6])}"
-
-
-def _transcript(video: Video) -> Iterator[str]:
-    for paragraph in video.paragraphs:
-        if paragraph.chapter:
-            yield f"### {escaped(paragraph.chapter)}"
-        parts = [
-            moment(video.url, paragraph.start_s, video.link_template),
-            paragraph.speaker and f"**{escaped(paragraph.speaker)}:**",
-            "*(Advert)*" if paragraph.is_advert else None,
-            escaped(paragraph.text),
-        ]
-        yield " ".join(filter(None, parts))
 
 
 def _sentence(mention: Row) -> str:
