@@ -4,8 +4,7 @@ import math
 import os
 import shutil
 import warnings
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -115,8 +114,7 @@ class LanceIndex:
                 import_lancedb().connect(self.folder).create_table(TABLE_NAME, rows)
             return
         if table.count_rows(old := one_of("video_id", video_ids)):
-            with self._noting_strays(table):
-                table.delete(old)
+            self._delete(table, old)
         if rows:
             _add_missing_keywords(table)
             if newer := [field for field in rows.schema if field.name not in table.schema.names]:
@@ -137,18 +135,9 @@ class LanceIndex:
         for index in table.list_indices():
             if index.columns != ["vector"]:
                 table.drop_index(index.name)
-        with self._noting_strays(table):
-            table.delete(one_of("video_id", video_ids))
+        self._delete(table, one_of("video_id", video_ids))
         if (state := self.state()) and state.has_stray_vectors and (name := _vector_index(table)):
             table.drop_index(name)
-
-    @contextmanager
-    def _noting_strays(self, table: "Table") -> Iterator[None]:
-        """A fragment that goes whole isn't compacted, so its vectors stay in any segment that covers others too."""
-        fragments, segments = _indexed_fragments(table), _vector_segments(table)
-        yield
-        if len(fragments - _indexed_fragments(table)) > segments - _vector_segments(table):
-            self._update_state(has_stray_vectors=True)
 
     def fragment_count(self) -> int:
         table = self.open()
@@ -174,8 +163,7 @@ class LanceIndex:
         rows_each = max(4096, 2 ** math.ceil(math.log2(table.count_rows() / 12 + 1)))
         # Each pass adds a segment to the vector index, and fragments of different segments are never merged.
         if _vector_segments(table) >= _SMALL_FRAGMENTS:
-            with self._noting_strays(table):
-                _join_fragments(table, smaller_than=rows_each // 4)
+            self._join_fragments(table, smaller_than=rows_each // 4)
         # Only once the table has grown by about a third. `maintain` then builds that index again in one piece.
         if _vector_segments(table) >= MAX_VECTOR_SEGMENTS:
             table.drop_index(_vector_index(table))
@@ -187,6 +175,30 @@ class LanceIndex:
                 "materialize_deletions_threshold": deleted_share,
             },
         )
+
+    def _delete(self, table: "Table", condition: str) -> None:
+        fragments, segments = _fragment_count(table), _vector_segments(table)
+        table.delete(condition)
+        self._note_strays(fragments - _fragment_count(table), segments - _vector_segments(table))
+
+    def _join_fragments(self, table: "Table", smaller_than: int) -> None:
+        """Updating their rows to the same values moves them to one new fragment, and drops their index segments."""
+        # A row's id is its fragment's number, and then 32 bits for its place there.
+        row_ids = table.search().select([]).with_row_id(True).limit(None).to_arrow()["_rowid"].to_numpy()
+        fragments, sizes = np.unique(row_ids >> 32, return_counts=True)
+        is_small = sizes < smaller_than
+        if is_small.sum() < _SMALL_FRAGMENTS:
+            return
+        indexed = table.index_stats(_vector_index(table))
+        is_indexed = sizes.cumsum() <= indexed.num_indexed_rows  # Only the newest aren't.
+        ranges = (f"(_rowid >= {n << 32} and _rowid < {(n + 1) << 32})" for n in fragments[is_small].tolist())
+        table.update(" or ".join(ranges), values_sql={"channel_id": "channel_id"})
+        self._note_strays((is_small & is_indexed).sum(), indexed.num_indices - _vector_segments(table))
+
+    def _note_strays(self, lost_fragments: int, lost_segments: int) -> None:
+        """A fragment that goes whole isn't compacted, so its vectors stay in any segment that covers others too."""
+        if lost_fragments > lost_segments:
+            self._update_state(has_stray_vectors=True)
 
     def _ensure_indexes(self, table: "Table", trained_row_count: int) -> int:
         from lancedb.index import FTS, BTree, IvfRq, IvfSq
@@ -247,30 +259,6 @@ def _vector_index(table: "Table") -> str | None:
 def _vector_segments(table: "Table") -> int:
     name = _vector_index(table)
     return table.index_stats(name).num_indices if name else 0
-
-
-def _fragment_sizes(table: "Table") -> tuple[np.ndarray, np.ndarray]:
-    """The fragments' numbers in order, and how many rows each has."""
-    # A row's id is its fragment's number, and then 32 bits for its place there.
-    row_ids = table.search().select([]).with_row_id(True).limit(None).to_arrow()["_rowid"].to_numpy()
-    return np.unique(row_ids >> 32, return_counts=True)
-
-
-def _indexed_fragments(table: "Table") -> set[int]:
-    """Those that the vector index covers, which are all but the newest."""
-    if not (name := _vector_index(table)):
-        return set()
-    fragments, sizes = _fragment_sizes(table)
-    return set(fragments[sizes.cumsum() <= table.index_stats(name).num_indexed_rows].tolist())
-
-
-def _join_fragments(table: "Table", smaller_than: int) -> None:
-    """Updating their rows to the same values moves them to one new fragment, and drops their index segments."""
-    fragments, sizes = _fragment_sizes(table)
-    small = fragments[sizes < smaller_than].tolist()
-    if len(small) >= _SMALL_FRAGMENTS:
-        ranges = (f"(_rowid >= {number << 32} and _rowid < {(number + 1) << 32})" for number in small)
-        table.update(" or ".join(ranges), values_sql={"channel_id": "channel_id"})
 
 
 def partition_count(row_count: int) -> int:
