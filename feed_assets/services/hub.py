@@ -1,6 +1,7 @@
-"""Whether Hugging Face can be reached. Its library retries for minutes when it can't, so this asks once first."""
+"""Hugging Face: what is in its cache, and whether it can be reached. Its library retries for minutes when it can't."""
 
 import time
+from pathlib import Path
 
 from feed_assets.core.errors import FeedError
 
@@ -8,6 +9,18 @@ _TIMEOUT_S = 8
 # Each stage that needs a model asks, and one answer does for all of a run's.
 _ANSWER_HOLDS_S = 60
 _unreachable_at: dict[str, float] = {}
+
+
+def cached_file(model: str, name: str) -> Path | None:
+    """With no request. The library's download calls make one even when they are told to stay offline."""
+    from huggingface_hub import try_to_load_from_cache
+    from huggingface_hub.errors import HFValidationError
+
+    try:
+        path = try_to_load_from_cache(model, name)
+    except HFValidationError:
+        return None
+    return Path(path) if isinstance(path, str) else None
 
 
 def check_reachable(model: str, name: str) -> None:

@@ -10,7 +10,7 @@ from feed_assets.core.errors import FeedError
 from feed_assets.core.log import log
 from feed_assets.core.settings.embedding import Embedding
 from feed_assets.engine.cost import Job
-from feed_assets.services.hub import check_reachable
+from feed_assets.services.hub import cached_file, check_reachable
 
 if TYPE_CHECKING:
     from tiktoken import Encoding
@@ -30,17 +30,19 @@ def model_file(model: str, *names: str) -> Path:
         if found := [folder / name for name in names if (folder / name).is_file()]:
             return found[0]
         raise FeedError(f"The model folder {folder} has no {names[0]}")
+    for name in names:
+        if cached := cached_file(model, name):
+            return cached
+
     from huggingface_hub import hf_hub_download
 
+    check_reachable(model, names[0])
     problem: Exception | None = None
-    for is_offline in (True, False):
-        if not is_offline:
-            check_reachable(model, names[0])
-        for name in names:
-            try:
-                return Path(hf_hub_download(model, name, local_files_only=is_offline))
-            except Exception as error:
-                problem = error
+    for name in names:
+        try:
+            return Path(hf_hub_download(model, name))
+        except Exception as error:
+            problem = error
     raise FeedError(
         f"Can't get {names[0]} of {model} from huggingface.co ({type(problem).__name__}). Check the name "
         "and the connection, or set embedding.model to a folder that holds the model"

@@ -11,7 +11,7 @@ from huggingface_hub import cached_assets_path, snapshot_download
 from feed_assets.core.errors import FeedError
 from feed_assets.core.log import log
 from feed_assets.core.values import digest
-from feed_assets.services.hub import check_reachable
+from feed_assets.services.hub import cached_file, check_reachable
 
 ENCODER, SIZES, TOKENIZER = "encoder.onnx", "sizes.json", "tokenizer.json"
 _WEIGHTS = ("model.safetensors", "model-*.safetensors")
@@ -43,16 +43,12 @@ def _published_folder(model: str) -> Path:
 
 
 def _from_hub(model: str) -> Path:
-    wanted = [*_WEIGHTS, *_DESCRIPTIONS]
-    try:
-        cached = Path(snapshot_download(model, allow_patterns=wanted, local_files_only=True))
-        if not _missing(cached):
-            return cached
-    except (OSError, ValueError):
-        log.info("Downloading %s, once", model)
+    if (cached := cached_file(model, _DESCRIPTIONS[0])) and not _missing(cached.parent):
+        return cached.parent
+    log.info("Downloading %s, once", model)
     check_reachable(model, _DESCRIPTIONS[0])
     try:
-        return Path(snapshot_download(model, allow_patterns=wanted))
+        return Path(snapshot_download(model, allow_patterns=[*_WEIGHTS, *_DESCRIPTIONS]))
     except Exception as error:
         raise FeedError(
             f"Can't get {model} from huggingface.co ({type(error).__name__}). Check the name "
