@@ -15,7 +15,7 @@ def _video_filters(
         list[str] | None,
         shared_option("--channel", help="Only this channel: its id, @handle or name. It may be repeated."),
     ] = None,
-    video_id: Annotated[str | None, shared_option("--video", help="Only this video.")] = None,
+    video_id: Annotated[str | None, shared_option("--video", help="Only this video: its id, link or title.")] = None,
     since: Annotated[str | None, shared_option(help="Only videos published on or after this date.")] = None,
     until: Annotated[str | None, shared_option(help="Only videos published on or before this date.")] = None,
 ) -> None:

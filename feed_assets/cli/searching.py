@@ -35,7 +35,7 @@ def search(
         say_hit(number, hit)
     if not hits:
         if "channel_id" in filters:
-            warn("Nothing matches in that channel. `feed status` lists the channels.")
+            warn("Nothing matches in that channel.")
         elif "since" in filters or "until" in filters:
             warn("Nothing matches in those dates. They leave out videos that have no date.")
         else:

@@ -9,6 +9,10 @@ class FeedError(Exception):
     """Bad usage, input or set-up. Commands print the message and exit with status 2."""
 
 
+class NotInWarehouse(FeedError):
+    """No video or channel has this id, link or name."""
+
+
 class Halt(Exception):
     """A stage can't go on for now: a cap, an outage, a block. What is left waits for the next run."""
 

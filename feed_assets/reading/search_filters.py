@@ -30,7 +30,7 @@ def speakers_called(db: Session, name: str) -> tuple[str, ...]:
     """Those whose name has these words, so that a first name will do."""
     wanted = set(name_key(name).split())
     known = db.column(
-        "select speaker from passages where speaker is not null group by all order by count(*) desc, speaker"
+        "select speaker from transcript_segments where speaker is not null group by all order by count(*) desc, speaker"
     )
     if found := tuple(speaker for speaker in known if wanted and wanted <= set(name_key(speaker).split())):
         return found

@@ -1,6 +1,6 @@
 """Reading one transcript."""
 
-from feed_assets.core.errors import FeedError
+from feed_assets.core.errors import FeedError, NotInWarehouse
 from feed_assets.sources.connectors import bare_ref
 from feed_assets.stages.transcripts.videos import Video, read_videos
 from feed_assets.store.session import Session
@@ -23,7 +23,7 @@ def find_video(db: Session, text: str) -> str:
     if found:
         listed = "; ".join(f"{video['title']} ({video['video_id']})" for video in found[:5])
         raise FeedError(f"{text!r} could be several videos, such as: {listed}. Give the id")
-    raise FeedError(f"The warehouse has no video {text!r}")
+    raise NotInWarehouse(f"The warehouse has no video {text!r}")
 
 
 def read_video(db: Session, text: str) -> Video:

@@ -1,6 +1,6 @@
 """The Python interface for reading a warehouse. It never imports Dagster, and never waits for a run."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 import duckdb
 
+from feed_assets.core.errors import FeedError, NotInWarehouse
 from feed_assets.core.files import write_whole
+from feed_assets.core.log import log
 from feed_assets.core.values import Row
 from feed_assets.engine.run import publish_changes
 from feed_assets.engine.workspace import Workspace
@@ -23,9 +25,8 @@ from feed_assets.reading.status import warehouse_status
 from feed_assets.reading.status_page import status_page
 from feed_assets.reading.summary import Summary, summarize
 from feed_assets.reading.transcript_export import Format, export_transcripts
-from feed_assets.reading.transcripts import read_video
-from feed_assets.sources.connectors import bare_ref
-from feed_assets.sources.lookup import find_channel, known_channel
+from feed_assets.reading.transcripts import find_video, read_video
+from feed_assets.sources.lookup import known_channel
 from feed_assets.stages.index.filters import Filter
 from feed_assets.stages.index.hits import Hit
 from feed_assets.stages.index.query import Query
@@ -35,6 +36,7 @@ from feed_assets.stages.transcripts.videos import Video
 from feed_assets.stages.vault.export import Vault
 from feed_assets.store.kept_copy import KeptCopy
 from feed_assets.store.query import distinct_names, guarded
+from feed_assets.store.session import Session
 
 if TYPE_CHECKING:
     import polars as pl
@@ -83,9 +85,10 @@ class Warehouse:
 
         `channel_id` may also be a name or @handle, or a list of them. `since` and `until` are inclusive, and leave
         out videos whose date is unknown. If nothing really matches there are no hits, unless `nearest` is set.
+        A video or channel that the warehouse lacks has no hits either, and is named in the log.
         """
         asked = Query(query)
-        where = self._filter(video_id, channel_id, since, until, speaker)
+        where = self._filter(video_id, channel_id, since, until, speaker, on_unknown=log.warning)
         where = replace(where, include_adverts=include_adverts, include_quarantined=include_quarantined)
         if asked.phrases or name:
             with self._published() as db:
@@ -107,6 +110,7 @@ class Warehouse:
         Given several channels, or a question that names several, it reads passages from each.
         """
         if hits is None:
+            self.check_known(filters.get("video_id"), channel_id)
             channels = _as_list(channel_id) or self._channels_compared(question)
             if len(channels) > 1:
                 each = max(k // len(channels), _FEWEST_FROM_A_CHANNEL)
@@ -198,6 +202,9 @@ class Warehouse:
         with self._published():
             pass
 
+    def check_known(self, video_id: str | None, channel_id: Channels) -> None:
+        self._filter(video_id, channel_id, None, None)
+
     def export_status_page(self, path: str | Path, channel: str | None = None) -> None:
         status = self.status(channel)
         with self._published() as db:
@@ -217,15 +224,32 @@ class Warehouse:
             return export_corpus(db, self.workspace.settings, Path(folder), with_parquet)
 
     def _filter(
-        self, video_id: str | None, channels: Channels, since: Moment, until: Moment, speaker: str | None = None
+        self,
+        video_id: str | None,
+        channels: Channels,
+        since: Moment,
+        until: Moment,
+        speaker: str | None = None,
+        on_unknown: Callable[[FeedError], None] | None = None,
     ) -> Filter:
+        """A video or channel that the warehouse lacks is an error, unless `on_unknown` takes it."""
         channel_ids = _as_list(channels)
         speakers: tuple[str, ...] = ()
-        if speaker or not all(map(self._searcher.knows_channel, channel_ids)):
+
+        def id_of(find: Callable[[Session, str], str], db: Session, text: str) -> str:
+            try:
+                return find(db, text)
+            except NotInWarehouse as error:
+                if on_unknown is None:
+                    raise
+                on_unknown(error)
+                return text
+
+        if speaker or not self._searcher.knows(video_id, channel_ids):
             with self._published() as db:
-                channel_ids = [find_channel(db, channel) or channel for channel in channel_ids]
+                video_id = video_id and id_of(find_video, db, video_id)
+                channel_ids = [id_of(known_channel, db, channel) for channel in channel_ids]
                 speakers = speakers_called(db, speaker) if speaker else ()
-        video_id = video_id and bare_ref(video_id, "video")
         return Filter(video_id, tuple(channel_ids), *time_range(since, until), speakers)
 
     def _publish_spend(self) -> None:

@@ -48,6 +48,7 @@ class Tools:
         Each hit has its speaker, context and a link to its second. No rows means that nothing matches.
         `name` keeps the passages in which that name is said. Dates are YYYY-MM-DD.
         """
+        self._warehouse.check_known(video_id, channel)
         hits = self._warehouse.search(
             query,
             k,
@@ -169,8 +170,18 @@ def _served(tool: Callable[..., Row]) -> Callable[..., Row]:
     return call
 
 
+class _Server(MCPServer):
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        """The library drops an argument that it doesn't know, so a misnamed filter would filter nothing."""
+        for tool in await self.list_tools():
+            known = tool.input_schema["properties"]
+            if tool.name == name and (unknown := sorted(arguments.keys() - known.keys())):
+                raise ToolError(f"{name} has no argument {unknown[0]!r}. It takes: {', '.join(known) or 'none'}")
+        return await super().call_tool(name, arguments, context)
+
+
 def serve(warehouse: Warehouse) -> None:
-    server, tools = MCPServer("feed-assets", instructions=_INSTRUCTIONS), Tools(warehouse)
+    server, tools = _Server("feed-assets", instructions=_INSTRUCTIONS), Tools(warehouse)
     for tool in (tools.search, tools.transcript, tools.names, tools.mentions, tools.status, tools.sql):
         server.tool(annotations=ToolAnnotations(read_only_hint=True))(_served(tool))
     for paid in (tools.ask, tools.summary):

@@ -1,6 +1,6 @@
 """Finding a channel by what a person would type."""
 
-from feed_assets.core.errors import FeedError
+from feed_assets.core.errors import FeedError, NotInWarehouse
 from feed_assets.sources.connectors import bare_ref
 from feed_assets.sources.registry import source_id_of
 from feed_assets.store.session import Session
@@ -27,4 +27,4 @@ def find_channel(db: Session, text: str) -> str | None:
 def known_channel(db: Session, text: str) -> str:
     if channel_id := find_channel(db, text):
         return channel_id
-    raise FeedError(f"The warehouse has no channel {text!r}. `feed status` lists them")
+    raise NotInWarehouse(f"The warehouse has no channel {text!r}. `feed status` lists them")

@@ -59,6 +59,37 @@ def test_filters_phrases_and_adverts(warehouse):
     assert advert.context in " ".join(ANNOUNCED)
 
 
+def test_a_speaker_is_found_by_their_own_words_in_a_passage_that_another_mostly_says(feed, without_dagster, tmp_path):
+    turns = [
+        "Zoë Berg: Now, lobster pots.",
+        "Jonas Lie: We haul them at dawn, and we mend the nets when the tide is out.",
+        "Zoë Berg: I see.",
+        "Jonas Lie: Then we sell the catch on the quay.",
+    ]
+    (tmp_path / "talk.txt").write_text("\n".join(turns))
+    feed("run", "talk.txt")
+    assert feed.column("select speaker from passages") == ["Jonas Lie"]
+
+    def sayers(query, speaker):
+        return [hit.speaker for hit in feed.search(query, speaker=speaker)]
+
+    assert sayers('"lobster pots"', "Zoë") == sayers("lobster", "Zoë") == ["Zoë Berg"]
+    assert sayers('"lobster pots"', "Jonas") == sayers('"mend the nets"', "Zoë") == sayers("nets", "Zoë") == []
+    assert sayers('"mend the nets"', "Jonas") == ["Jonas Lie"]
+
+
+def test_a_channel_or_video_that_is_not_there_is_named(feed, warehouse):
+    for command in (("ask", "rye"), ("mentions", "Harbour Mill"), ("names",)):
+        assert "no channel 'Crumb Tlak'" in feed(*command, "--channel", "Crumb Tlak", status=2).err
+        assert "no video 'ryeee'" in feed(*command, "--video", "ryeee", status=2).err
+
+    found = feed("search", "rye", "--channel", "Crumb Tlak", "--channel", "Crumb Talk", "--json")
+    assert found.json
+    assert "no channel 'Crumb Tlak'" in found.err
+    title = feed.value("select title from videos where video_id = 'rye00000001'")
+    assert {hit.video_id for hit in warehouse.search("bread", video_id=title)} == {"rye00000001"}
+
+
 def test_nothing_matches_is_said_and_a_copy_is_one_hit(feed, warehouse, tmp_path):
     assert warehouse.search("quarterly mortgage rates in Sweden") == []
     assert warehouse.search("quarterly mortgage rates in Sweden", nearest=True)

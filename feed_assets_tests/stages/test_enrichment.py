@@ -322,6 +322,8 @@ def test_the_sdk_client_drives_the_mcp_server(feed, archive):
             cited = json.loads((await client.call_tool("ask", early)).content[0].text)["citations"]
             assert {citation["video_id"] for citation in cited} == {"-starter001"}
             assert await rows("search", query="bicycle chain", since="2026-04-01", mode="keyword") == []
+            for mistake in ({"channel_id": "Baking"}, {"channel": "Bakign"}):
+                assert (await client.call_tool("search", {"query": "bread", **mistake})).is_error
             assert "Baking" in (await client.call_tool("status", {})).content[0].text
             for query in ("drop table videos", f"from glob('{archive}/*')", "set enable_external_access = true"):
                 assert (await client.call_tool("sql", {"query": query})).is_error

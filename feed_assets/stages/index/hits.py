@@ -52,10 +52,14 @@ def context_of(row: Row) -> str:
     return f"{row.get('before') or ''}{row['text']}{row.get('after') or ''}"
 
 
+def turns_of(row: Row) -> tuple[Turn, ...]:
+    starts = json.loads(row.get("turns") or "[[0, null]]")
+    ends = [start for start, _ in starts[1:]] + [len(context_of(row))]
+    return tuple(Turn(speaker, start, end) for (start, speaker), end in zip(starts, ends, strict=True))
+
+
 def hit_of(row: Row, channel_name: str | None, query: Query | None = None) -> Hit:
     context = context_of(row)
-    starts = json.loads(row.get("turns") or "[[0, null]]")
-    ends = [start for start, _ in starts[1:]] + [len(context)]
     return Hit(
         row["video_id"],
         row["channel_id"],
@@ -69,7 +73,7 @@ def hit_of(row: Row, channel_name: str | None, query: Query | None = None) -> Hi
         channel_name,
         row["published_at"] and row["published_at"].date(),
         context,
-        tuple(Turn(speaker, start, end) for (start, speaker), end in zip(starts, ends, strict=True)),
+        turns_of(row),
         query.matches_in(context) if query else (),
         bool(row.get("is_advert")),
     )

@@ -9,6 +9,7 @@ from feed_assets.core.values import Row
 from feed_assets.services.embedding.embedder import Embedder
 from feed_assets.stages.index.filters import Filter, PassageKey
 from feed_assets.stages.index.query import Query
+from feed_assets.stages.index.speakers import speak_in_or_beside
 from feed_assets.store.keywords import KEYWORDS, searchable
 from feed_assets.store.session import one_of
 
@@ -38,6 +39,7 @@ class OpenIndex:
     quarantined_ids: tuple[str, ...]
     # For each video whose transcript another has too, the hash of that text.
     copies: dict[str, str]
+    video_ids: frozenset[str]
     # When each video was published, in seconds since 1970.
     published_s: np.ndarray
     rows_by_channel: dict[str, int]
@@ -48,7 +50,7 @@ def conditions_for(opened: OpenIndex, where: Filter) -> list[str]:
     if opened.quarantined_ids and not where.include_quarantined:
         conditions.append(f"not ({one_of('video_id', opened.quarantined_ids)})")
     if where.speakers:
-        conditions.append(one_of("speaker", where.speakers))
+        conditions.append(speak_in_or_beside(where.speakers))
     if where.passages:
         conditions.append(one_of("video_id", {video_id for video_id, _ in where.passages}))
         if not has_many_passages(where):

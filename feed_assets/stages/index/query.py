@@ -58,6 +58,9 @@ class Query:
     def matches_in(self, text: str) -> tuple[tuple[int, int], ...]:
         return tuple(found.span() for found in self._found_in(text))
 
+    def phrases_in(self, text: str) -> tuple[tuple[int, int], ...]:
+        return tuple(found.span() for found in self._found_in(text) if (found.lastindex or 0) <= len(self.phrases))
+
     def share_in(self, text: str) -> float:
         """The share of its telling words that the text has."""
         term_count = self._pattern.groups

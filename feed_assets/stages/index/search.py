@@ -1,6 +1,6 @@
 """Hybrid search over the LanceDB index."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
@@ -31,6 +31,7 @@ from feed_assets.stages.index.lookups import (
 from feed_assets.stages.index.matching import is_real_match
 from feed_assets.stages.index.query import Query
 from feed_assets.stages.index.ranking import KEYWORD_WEIGHT, VECTOR_WEIGHT, fuse
+from feed_assets.stages.index.speakers import said_by
 from feed_assets.store.index_state import FILE_NAME
 from feed_assets.store.kept_copy import changed_at
 from feed_assets.store.lance import LanceIndex, keyword_column, partition_count
@@ -74,27 +75,34 @@ class Searcher:
                     ) from error
         raise AssertionError
 
-    def knows_channel(self, channel_id: str) -> bool:
-        return self._opened is not None and channel_id in self._opened.channel_names
+    def knows(self, video_id: str | None, channel_ids: Collection[str]) -> bool:
+        """Whether the last search saw these ids, so that they needn't be looked up."""
+        opened = self._opened
+        is_video_known = video_id is None or (opened is not None and video_id in opened.video_ids)
+        return is_video_known and all(opened and channel_id in opened.channel_names for channel_id in channel_ids)
 
     def _search(self, query: Query, k: int, where: Filter, mode: Mode, nearest: bool) -> list[Hit]:
         opened = self.open()
         if opened is None or where.passages == frozenset():
             return []
         ranked = self._ranked(opened, query, k, where, mode, nearest)
-        if query.phrases and where.passages and len(ranked) < min(k, len(where.passages)):
-            ranked += unranked(opened, where, ranked, k)
+        wanted = LISTED_PASSAGES if where.speakers else k
+        if query.phrases and where.passages and len(ranked) < min(wanted, len(where.passages)):
+            ranked += unranked(opened, where, ranked, wanted)
+        if where.speakers:
+            ranked = said_by(where.speakers, ranked, query)
         best = _without_copies(ranked, opened.copies)[:k]
-        if best and has_many_passages(where):
+        if best and _ranks_by_keys_alone(where):
             best = in_full(opened, best)
         return [hit_of(row, opened.channel_names.get(row["channel_id"]), query) for row in best]
 
     def _ranked(self, opened: OpenIndex, query: Query, k: int, where: Filter, mode: Mode, nearest: bool) -> list[Row]:
         depth = max(k, CANDIDATES) if mode == "hybrid" else k
-        if opened.copies:
+        if opened.copies or where.speakers:
             depth = max(depth, 4 * k)
         if has_many_passages(where):
             depth = max(depth, LISTED_PASSAGES)
+        if _ranks_by_keys_alone(where):
             opened = replace(opened, columns=[name for name in opened.columns if name in _RANKING_COLUMNS])
         vector = cache(lambda: opened.embedder.query(query.text))
         conditions = conditions_for(opened, where)
@@ -140,7 +148,7 @@ class Searcher:
                 "select video_id, text_hash from transcripts qualify count(*) over (partition by text_hash) > 1"
             )
             quarantined = tuple(db.column("select video_id from quarantine"))
-            published_s = np.array(db.column("select epoch(published_at) from videos"), float)
+            published_s = db.pairs("select video_id, epoch(published_at) from videos")
         state, table = self._index.state(), self._index.open()
         if state is None or table is None:
             if rows_by_channel:
@@ -164,10 +172,15 @@ class Searcher:
             names,
             quarantined,
             copies,
-            published_s,
+            frozenset(published_s),
+            np.array(list(published_s.values()), float),
             rows_by_channel,
         )
         return self._opened
+
+
+def _ranks_by_keys_alone(where: Filter) -> bool:
+    return has_many_passages(where) and not where.speakers
 
 
 def _anything_matches(opened: OpenIndex, query: Query, where: Filter, lists: dict[str, list[Row]]) -> bool:
