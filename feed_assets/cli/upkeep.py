@@ -63,6 +63,9 @@ def forget(
     warn("\n".join(f"  {count} {'row' if count == 1 else 'rows'} of {table}" for table, count in counts.items()))
     if own_tables := erasure.foreign_tables(workspace):
         warn(f"It also drops your own tables, as they may hold it: {', '.join(own_tables)}")
+    copies = erasure.copies_left(workspace, target)
+    for video_id, title in copies.items():
+        warn(f"{title} has the same transcript, and stays. To erase it too: feed forget {video_id}")
     if not yes and not typer.confirm("Erase it?", err=True):
         warn("Nothing was erased.")
         raise typer.Exit(1)
@@ -70,6 +73,6 @@ def forget(
         warn(f"{path} still names it. It isn't the warehouse's own, so it was left as it is.")
     erase_from_archive(workspace)
     if as_json:
-        say_json({"kind": target.kind, "id": target.target_id, "rows": counts})
+        say_json({"kind": target.kind, "id": target.target_id, "rows": counts, "copies_left": list(copies)})
     else:
         say("Erased. Files that you exported or imported are untouched.")

@@ -68,8 +68,12 @@ NOTICES = frozenset(
         FaultKind.REFUSAL,
         FaultKind.HANDLE_MOVED,
         FaultKind.COUNT_MISMATCH,
+        FaultKind.FORGOTTEN,
     }
 )
+
+# A source whose first listing ends so will never have a channel.
+NOTHING_THERE = frozenset({FaultKind.NOT_FOUND, FaultKind.FORGOTTEN})
 
 
 class Fault(NamedTuple):

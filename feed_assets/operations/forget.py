@@ -37,6 +37,19 @@ def preview(workspace: Workspace, text: str) -> tuple[Target, dict[str, int]]:
     return target, {name: count for name, count in counts.items() if count}
 
 
+def copies_left(workspace: Workspace, target: Target) -> dict[str, str]:
+    """The titles, by id, of other videos with the same transcript. Search hides them behind the first."""
+    with workspace.store.published() as db:
+        return db.pairs(
+            f"""
+            select video_id, coalesce(title, video_id) from transcripts join videos using (video_id)
+            where text_hash in (select text_hash from transcripts where {target.of_its_videos})
+                and not {target.of_its_videos}
+            order by video_id
+            """
+        )
+
+
 def foreign_tables(workspace: Workspace) -> list[str]:
     """Those that a person's own assets made. Erasure drops them, as it can't tell what they hold."""
     with workspace.store.published() as db:

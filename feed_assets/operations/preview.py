@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from feed_assets.core.faults import FaultKind
+from feed_assets.core.faults import NOTHING_THERE, FaultKind
 from feed_assets.core.values import Row
 from feed_assets.engine.cost import Cost
 from feed_assets.engine.run import Run
@@ -37,7 +37,7 @@ def preflight(updater: Updater, sources: Sequence[Source]) -> tuple[list[Row], l
     updater.update([source for source in previewed if not source.is_live], _STAGES | {"transcripts"})
     updater.update([_to_list(source, active.get(source.source_id)) for source in previewed if source.is_live], _STAGES)
     with run.store.transaction() as db:
-        failures = [f for f in updater.failures(previewed, _STAGES) if f["kind"] != FaultKind.NOT_FOUND]
+        failures = [f for f in updater.failures(previewed, _STAGES) if f["kind"] not in NOTHING_THERE]
         channel_ids = channels_of(db, previewed)
         unlisted = [_without_a_channel(run, db, source) for source in previewed if not channels_of(db, [source])]
     verdicts = unlisted + [_with_opinion_cost(run, _verdict_on(run, previewed, c)) for c in channel_ids]
@@ -66,7 +66,7 @@ def _to_list(previewed: Source, active: Source | None) -> Source:
 
 def _without_a_channel(run: Run, db: Session, source: Source) -> Row:
     fault = next(iter(open_failures(db, [source])), {"kind": FaultKind.NOT_FOUND, "detail": "it has no videos"})
-    is_missing = fault["kind"] == FaultKind.NOT_FOUND
+    is_missing = fault["kind"] in NOTHING_THERE
     about = {"channel_id": None, "name": source.ref, "short_listing": None if is_missing else "nothing was listed"}
     ruling: Row = {"verdict": "NO_GO" if is_missing else "REVIEW", "reasons": [fault["detail"]], "evidence": {}}
     return about | ruling | _outlook(run, db, "")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
-from feed_assets.core.faults import FaultKind
+from feed_assets.core.faults import NOTHING_THERE
 from feed_assets.core.settings.selection import Selection
 from feed_assets.core.values import Row, digest, now
 from feed_assets.store.session import Session, one_of, under
@@ -114,12 +114,11 @@ def deactivate(db: Session, ref: str) -> bool:
 
 
 def drop_missing(db: Session, sources: Sequence[Source]) -> None:
-    """Unregister those that turned out not to exist, once that has been reported."""
+    """Unregister those that turned out not to exist or to have been erased, once that has been reported."""
     missing = db.column(
-        "select item_id from failures where stage = 'catalogue_snapshots' and kind = $kind "
+        f"select item_id from failures where stage = 'catalogue_snapshots' and {one_of('kind', NOTHING_THERE)} "
         f"and {one_of('item_id', [source.source_id for source in sources])} "
-        "and item_id not in (select source_id from source_channels)",
-        kind=FaultKind.NOT_FOUND,
+        "and item_id not in (select source_id from source_channels)"
     )
     if not missing:
         return

@@ -104,6 +104,51 @@ def test_a_channel_leaves_neither_its_name_nor_its_titles(feed, source, embeddin
     feed("run")
 
 
+def test_a_broken_file_goes_with_the_channel_whose_folder_it_is_in(feed, source, embeddings):
+    source.say("Xanadu/Ferns.vtt", "ferns")
+    source.say("Garden/Gates.vtt", "gates")
+    source.write("Xanadu/Broken Ichthyosaur.srt", "garbage")
+    feed("run", source.root, status=1)
+
+    feed("forget", "Xanadu", "--yes")
+    feed("run")
+
+    assert traces(feed.root, "Ichthyosaur") == []
+    assert [channel["health"] for channel in feed("status", "--json").json["channels"]] == ["ok"]
+
+
+def test_it_names_the_copies_and_exports_that_still_hold_the_words(feed, source, embeddings, without_dagster):
+    source.say(f"a/{TITLE}.vtt", WORD)
+    source.say("b/Copy.vtt", WORD)
+    feed("run", source.root)
+    feed("export", "corpus", feed.root / "corpus", "--parquet")
+    ids = dict(feed.rows("select title, video_id from videos"))
+
+    said = feed("forget", ids[TITLE], "--yes").err
+
+    assert f"Copy has the same transcript, and stays. To erase it too: feed forget {ids['Copy']}" in said
+    assert "videos.parquet still names it" in said
+
+
+def test_it_takes_the_link_that_a_hit_in_an_episode_has(feed, host, embeddings, without_dagster):
+    feed("run", host.add("Crumb", ["Rye", "Spelt"]).url)
+    link = feed.value("select url from videos where title = 'Rye'")
+
+    feed("forget", f"{link}#t=12", "--yes")
+
+    assert feed.column("select title from videos") == ["Spelt"]
+
+
+def test_a_forgotten_channel_is_not_registered_again(feed, youtube, embeddings, without_dagster):
+    youtube.add("Crumb", ["Rye"])
+    feed("run", "@crumb")
+    feed("forget", "@crumb", "--yes")
+
+    assert "erased with `feed forget`" in feed("run", "@crumb").err
+
+    assert feed.rows("from sources") == feed.rows("from catalogue_snapshots") == []
+
+
 def test_it_waits_for_a_run_that_is_going(source):
     source.say("tides.vtt", "tides")
     video_id = source.run().id_of("tides")

@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator
 from pathlib import Path
 
+import polars as pl
+
 from feed_assets.core.files import MAX_TEXT_BYTES, write_whole
 from feed_assets.core.settings import Settings
 from feed_assets.operations.erasure.mentions import Mentions
@@ -43,8 +45,10 @@ def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: M
 def _text_of(path: Path) -> str:
     """Nothing for a file that isn't text, such as another video's audio."""
     try:
+        if path.suffix == ".parquet":
+            return pl.read_parquet(path, glob=False).write_ndjson()
         return path.read_text(encoding="utf-8") if path.stat().st_size <= MAX_TEXT_BYTES else ""
-    except (UnicodeDecodeError, FileNotFoundError):
+    except (UnicodeDecodeError, FileNotFoundError, pl.exceptions.PolarsError):
         return ""
 
 

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from feed_assets.core.errors import FeedError
 from feed_assets.sources.connectors import bare_ref
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
+from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.tombstones import Mark, Tombstones, version_1_marks
 from feed_assets.sources.lookup import find_channel
 from feed_assets.sources.records import LOCAL_PREFIX
@@ -50,7 +51,7 @@ class Target:
 
 
 def find_target(db: Session, text: str) -> Target:
-    given_id = bare_ref(text, "video")
+    given_id = _video_at(db, text) or bare_ref(text, "video")
     titles = db.pairs(
         "select video_id, title from videos "
         "where video_id = $id or video_id in (select video_id from video_aliases where other_id = $id)",
@@ -73,6 +74,17 @@ def find_target(db: Session, text: str) -> Target:
     raise FeedError(f"The warehouse has no channel or video {text!r}")
 
 
+def _video_at(db: Session, link: str) -> str | None:
+    """An episode's link spells no id."""
+    found = db.column(
+        "select video_id from videos where $link in (url, media_url) order by video_id",
+        link=link.strip().partition("#")[0],
+    )
+    if len(found) > 1:
+        raise FeedError(f"{link!r} could be any of {', '.join(found[:5])}. Give the id")
+    return found[0] if found else None
+
+
 def stored_ids(db: Session) -> set[str]:
     """Of every video and channel that there is anything to erase of."""
     unknown = db.pairs(_PAID_BUT_UNKNOWN)
@@ -93,7 +105,8 @@ def _target(db: Session, kind: Mark, target_id: str, name: str, current_ids: lis
     if kind is Mark.CHANNEL:
         erased.add(target_id)
     kept = set(db.column(f"select channel_id from videos where {these}")) - erased
-    return Target(kind, target_id, name, video_ids, sorted(erased), sorted(kept), _own_paths(db, these))
+    paths = _own_paths(db, these) + (_unread_paths(db, target_id) if kind is Mark.CHANNEL else [])
+    return Target(kind, target_id, name, video_ids, sorted(erased), sorted(kept), paths)
 
 
 def _is_live(db: Session, channel_id: str) -> bool:
@@ -114,6 +127,15 @@ def _own_paths(db: Session, these: str) -> list[str]:
         """
     )
     return sorted(origin for origin in origins if origin and Path(origin).is_absolute())
+
+
+def _unread_paths(db: Session, channel_id: str) -> list[str]:
+    """The files in a folder's channel that couldn't be read. Their names may be its titles."""
+    folders = db.pairs("select folder, channel_id from folder_channels")
+    owners = {Path(folder): owner_id for folder, owner_id in folders.items()}
+    unread = db.column("select path from source_files where outcome = 'failed' and video_id is null order by path")
+    homes = {path: home_of(Path(path).parent, Path(Path(path).anchor), owners) for path in unread}
+    return [path for path, home in homes.items() if owners.get(home) == channel_id]
 
 
 def _left_by_version_1(db: Session) -> list[str]:

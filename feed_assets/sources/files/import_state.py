@@ -10,10 +10,11 @@ from feed_assets.sources.captions.recognition import NotTranscript
 from feed_assets.sources.files.batch import Batch
 from feed_assets.sources.files.file_names import split_name
 from feed_assets.sources.files.folder_channels import FolderChannels
+from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.known_files import KnownFiles, is_nameless
 from feed_assets.sources.files.outcomes import FileOutcome, PassedOver, passed_over
 from feed_assets.sources.files.scan import Scan
-from feed_assets.sources.files.tombstones import Tombstones
+from feed_assets.sources.files.tombstones import Tombstones, folder_mark
 from feed_assets.store.session import literal, one_of, under
 
 STAGE = "catalogue_snapshots"
@@ -97,7 +98,7 @@ class ImportState:
         failures = {}
         for path, detail in self._unreadable.items():
             is_new = not self.known.get(path)["video_id"]
-            if is_new and (self.tombstones.covers_place(Path(path)) or self.tombstones.covers_id_in_name(Path(path))):
+            if is_new and self._may_be_forgotten(Path(path)):
                 self.note_passed_over(path, PassedOver.FORGOTTEN)
             elif path == str(self.root) and not self.is_one_file:
                 failures[path] = detail
@@ -107,6 +108,12 @@ class ImportState:
             else:
                 failures[self.known.put_failure(path, detail)] = detail
         return failures
+
+    def _may_be_forgotten(self, path: Path) -> bool:
+        """For a file that can't be read, so that its words can't tell."""
+        tombstones = self.tombstones
+        home = home_of(path.parent, self.root, self.folder_channels.settled)
+        return tombstones.covers_place(path) or tombstones.covers_id_in_name(path) or tombstones.has(folder_mark(home))
 
     def _is_hidden(self, path: str) -> bool:
         if stored_path := self.known.get(path)["path"]:

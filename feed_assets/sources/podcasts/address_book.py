@@ -47,6 +47,10 @@ def reveal(store: Store, ref: str) -> str:
     return ref
 
 
+def erase(store: Store, ref: str) -> None:
+    _path(store, ref).unlink(missing_ok=True)
+
+
 def erase_unused(store: Store) -> None:
     """Delete the addresses of the feeds that have been forgotten."""
     wanted = {_path(store, ref) for ref in _refs_in_use(store)}

@@ -98,6 +98,7 @@ class Listing:
         self._count_left_out(show, entries)
         keys = identity.show_keys(show.header.guid, show.addresses)
         if not self._channel_id and is_forgotten_show(db, keys, [entry.telling_keys for entry in entries]):
+            address_book.erase(self._run.store, self._ref)
             raise SourceFault(FaultKind.FORGOTTEN, "the show was erased with `feed forget`")
         channel_id = self._channel_id or identity.find_show(db, keys, show.header.title, entries) or keys[0]
         rows = Rows(self._ref, channel_id, show.header, show.privacy(self._ref))
@@ -170,7 +171,7 @@ class Listing:
         snapshot |= {"run_id": self._run.run_id, "budget_id": self._run.budget_id, "channel_id": self._channel_id}
         snapshot |= {"video_count": count, "page_count": page_count, **self._ending(faults, count)}
         db.upsert(CATALOGUE_SNAPSHOTS, [snapshot])
-        named = [Fault(kind, f"{ref}: {detail}") for kind, detail in faults if kind is not FaultKind.FORGOTTEN]
+        named = [Fault(kind, f"{ref}: {detail}") for kind, detail in faults]
         clear_failures(db, STAGE, [self._id])
         db.upsert(FAILURES, [failure_row(self._run, STAGE, self._id, fault, self._channel_id) for fault in named])
         log.info("%s: %s, %s", ref, snapshot["status"], "; ".join([snapshot["reason"], *self._notes]))

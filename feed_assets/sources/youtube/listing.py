@@ -165,8 +165,7 @@ class Listing:
         faults = self._faults + [
             Fault(FaultKind(ending.kind), f"{self._source.ref} ({ending.tab}): {ending.detail}")
             for ending in endings
-            if ending.kind not in WHOLE | {FaultKind.LIMIT_REACHED, FaultKind.FORGOTTEN}
-            and result["status"] != "complete"
+            if ending.kind not in WHOLE | {FaultKind.LIMIT_REACHED} and result["status"] != "complete"
         ]
         if result["ended_by"] == FaultKind.COUNT_MISMATCH:
             faults.append(Fault(FaultKind.COUNT_MISMATCH, f"{self._source.ref}: {result['reason']}"))

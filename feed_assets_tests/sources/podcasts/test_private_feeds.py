@@ -59,6 +59,9 @@ def test_a_later_process_finds_the_token_and_forgetting_erases_it(feed, host):
     assert kept.stat().st_mode & 0o077 == 0
     feed("forget", show.url, "--yes")
     assert not kept.exists()
+    assert "erased with `feed forget`" in feed("run", show.url).err
+    assert not kept.exists()
+    assert feed.rows("from sources") == feed.rows("from failures") == []
 
 
 @pytest.mark.parametrize("place", [{"path": "/rss/otter"}, {"path": "/rss/q7z"}, {"query": {"for": "otter"}}])
