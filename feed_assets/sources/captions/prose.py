@@ -28,6 +28,7 @@ _LONGEST_TURN_S = 120
 # No recording is silent for this long at its start, and few meetings begin earlier in the day.
 _EARLIEST_TIME_OF_DAY_S = 5 * 3600
 _DAY_S = 24 * 3600
+_BRACKETED_TIME = re.compile(r"[\[(] ?\d+:\d\d")
 
 
 def read_prose(text: str) -> Captions:
@@ -70,9 +71,10 @@ def _spoken_lines(page: Page) -> list[Line]:
 
 
 def _count_from_first_time_of_day(lines: list[Line]) -> None:
-    """Zoom's saved captions give the time on the clock, which may pass midnight."""
-    first_s = next((line.start_s for line in lines if line.start_s is not None), 0)
-    if not _EARLIEST_TIME_OF_DAY_S <= first_s < _DAY_S:
+    """Zoom's saved captions give the time on the clock, which may pass midnight. It puts none in brackets."""
+    first = next((line for line in lines if line.start_s is not None), None)
+    first_s = (first and first.start_s) or 0
+    if not first or _BRACKETED_TIME.search(first.text) or not _EARLIEST_TIME_OF_DAY_S <= first_s < _DAY_S:
         return
 
     def since_first(time_s: float | None) -> float | None:

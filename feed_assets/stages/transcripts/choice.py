@@ -10,6 +10,8 @@ from feed_assets.core.values import Row
 from feed_assets.sources.captions.languages import base_language, preference
 from feed_assets.sources.captions.segment import Segment
 
+_RUN_BYTES, _RUNS_COMPARED, _LEAST_SHARED = 21, 100, 0.05
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -32,7 +34,10 @@ class Candidate:
 def choose(
     candidates: Sequence[Candidate], wanted: str, spoken: str | None, current_origin: str | None
 ) -> tuple[Candidate, list[Candidate]]:
-    """The best track, and those with an equal claim but other words. The one in use stays in use."""
+    """The best track, and its rivals. The one in use stays in use.
+
+    A rival has an equal claim and other words, or a lesser claim and nothing in common with it.
+    """
     candidates = [c for c in candidates if c.track["source"] != "speech"] or candidates
     spoken = next((c.track["language"] for c in candidates if c.track["is_original"]), spoken)
     if spoken is None:
@@ -53,8 +58,22 @@ def choose(
     best, *others = sorted(
         candidates, key=lambda c: (rank_of(c), c.track["origin"] != current_origin, c.track["origin"])
     )
-    rivals = [c for c in others if rank_of(c) == rank_of(best) and c.track["language"] == best.track["language"]]
-    return best, [rival for rival in rivals if _letters(rival.text) != _letters(best.text)]
+
+    def is_rival(other: Candidate) -> bool:
+        language = other.track["language"]
+        if rank_of(other) == rank_of(best) and language == best.track["language"]:
+            return _letters(other.text) != _letters(best.text)
+        is_comparable = language in (None, best.track["language"]) and other.is_at_hand and not is_summary(other)
+        return is_comparable and _are_unrelated(best.text, other.text)
+
+    return best, list(filter(is_rival, others))
+
+
+def _are_unrelated(one: str, other: str) -> bool:
+    """Two hearings of one recording share many runs of a few words."""
+    shorter, longer = sorted((_letters(text).encode() for text in (one, other)), key=len)
+    starts = range(0, max(1, len(shorter) - _RUN_BYTES), max(1, len(shorter) // _RUNS_COMPARED))
+    return sum(shorter[at : at + _RUN_BYTES] in longer for at in starts) < _LEAST_SHARED * len(starts)
 
 
 def _letters(text: str) -> str:

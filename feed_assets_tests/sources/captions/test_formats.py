@@ -379,3 +379,9 @@ def test_times_of_day_count_from_the_first(header, times, starts):
     text = header + "".join(f"[Ada Okafor] {time}\nThis is point {n} of the day.\n\n" for n, time in enumerate(times))
 
     assert [segment.start_s for segment in read_captions("txt", text).segments] == starts
+
+
+def test_late_times_in_brackets_are_the_recordings_own():
+    text = "[05:00:10] We are five hours into the stream.\n[05:10:00] And now the raffle begins.\n"
+
+    assert [segment.start_s for segment in read_captions("txt", text).segments] == [18010, 18600]

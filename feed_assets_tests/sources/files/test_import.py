@@ -103,6 +103,20 @@ def test_captions_alone_find_their_video_and_channel(feed, tmp_path):
     }
 
 
+@pytest.mark.parametrize(
+    ("written", "conflicts"),
+    [("Ada: Prune roses in March.\nBen: With what?", 1), ("Ada: The first minute of the call.\nBen: Welcome!", 0)],
+)
+def test_a_lesser_track_is_a_conflict_if_it_is_of_something_else(feed, tmp_path, written, conflicts):
+    (tmp_path / "calls").mkdir()
+    (tmp_path / "calls" / "Call.vtt").write_text(vtt(["um the first minute of the call welcome"]))
+    (tmp_path / "calls" / "Call.txt").write_text(f"Transcript\n{written}")
+
+    feed("run", "calls")
+
+    assert feed.value("select count(*) from failures where kind = 'conflict'") == conflicts
+
+
 def test_two_transcripts_under_one_id_are_a_conflict(feed, tmp_path):
     page = "---\nvideo_id: aB3xY_9kLm0\ntitle: Tides\nchannel: Shore\n---\n\nAda (00:00:05):\n{}\n"
     (tmp_path / "notes").mkdir()
