@@ -33,6 +33,7 @@ class AdvertCandidates(Stage):
     group = "transcripts"
     deps = ("transcripts",)
     tables = (ADVERT_CANDIDATES,)
+    version = 2
     batch_size = 200
 
     def inputs(self, workspace: Workspace) -> str:

@@ -189,7 +189,8 @@ def _last_sentence(sentences: _Sentences, first: int, sponsor: str, opened: dict
         is_next_read = number > first and opened.get(number, sponsor) != sponsor
         gap = sentences.distance(max(last_named, last_close or first), number)
         is_too_long = sentences.starts[number] - sentences.starts[first] > LONGEST_READ
-        if is_next_read or is_too_long or gap > (_GAP_AFTER_ADDRESS if sites else _GAP):
+        is_closed = bool(sites) and not _gives_again(sentences, number, sites)
+        if is_next_read or is_too_long or gap > (_GAP_AFTER_ADDRESS if is_closed else _GAP):
             break
         if sites and sentences.speaker(number) != sentences.speaker(number - 1):
             break
@@ -211,6 +212,12 @@ def _last_sentence(sentences: _Sentences, first: int, sponsor: str, opened: dict
         return _end_without_a_close(sentences, first, last_named, sponsor)
     # A slogan may follow the close.
     return last_named if last_named == last_close + 1 else last_close
+
+
+def _gives_again(sentences: _Sentences, number: int, sites: set[str]) -> bool:
+    """Whether one of these addresses comes again soon, as when a read gives it halfway and at its end."""
+    start = sentences.starts[number]
+    return any(address["site"] in sites for address in _ADDRESS.finditer(sentences.text, start, start + _GAP))
 
 
 def _end_without_a_close(sentences: _Sentences, first: int, last_named: int, sponsor: str) -> int:

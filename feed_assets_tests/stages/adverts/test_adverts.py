@@ -30,6 +30,12 @@ def sure(lines):
         [*UNANNOUNCED[:-1], "Get 15% off at edgewell.com/crumb."],
         ["But first I want to thank Proofbox for sponsoring this video.", "It is warm.", "The link is down below."],
         ["Let's hear from our sponsors.", "Cold dough is sad.", "Try it free at proofbox.com/crumb."],
+        [
+            ANNOUNCED[0],
+            "It is at proofbox.com/crumb.",
+            *["Dough likes to be kept warm."] * 12,
+            "Go to proofbox.com now.",
+        ],
         ["I use Edgewell.", "Head to edgewell dot com slash crumb to get ten percent off."],
     ],
 )
