@@ -73,11 +73,18 @@ def top_names(db: Session, where: Filter, kind: str | None, containing: str | No
 
 
 def find_name(db: Session, name: str) -> str:
-    """Its key if it is known, else that of the one name that it is part of, as "Curie" is of "Marie Curie"."""
+    """Its key if it is known, else that of the one name that it is a form or a part of, as "Curie" is."""
     key = name_key(name)
     if db.value("select count(*) from entities where name_key = $key", key=key):
         return key
+    said_so = db.column(
+        "select distinct name_key from (select name_key, unnest(surface_forms) as form from entities) "
+        "where lower(form) = lower($name)",
+        name=name.strip(),
+    )
     longer = _names_containing(db, key)
+    if len(said_so) == 1 and not longer:
+        return str(said_so[0])
     if len(longer) == 1:
         return next(iter(longer))
     if longer:

@@ -53,6 +53,10 @@ def test_a_model_scores_quarantines_and_names_and_is_never_asked_twice(feed, arc
     feed("run")
     assert model.requests == []
 
+    feed.configure(lens={"voices": [BAKER | {"weight": 0}]})
+    feed("run")
+    assert "weight is 0" in feed.value("select reason from quarantine where video_id = '-starter001'")
+
     feed.configure(lens={"voices": []})
     feed("run")
     assert feed.search("bicycle chain")[0].video_id == "chain000003"

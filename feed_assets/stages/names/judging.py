@@ -24,7 +24,7 @@ def is_name(evidence: Evidence, likeness: Likeness, vocabulary: Vocabulary) -> b
     if clues["speaker"]:
         return True
     if words[0] in MONTHS and not any(map(str.isalpha, words[1:])):
-        return clues["person"] * 4 > clues["mention"]
+        return clues["person"] > clues["place"] and clues["person"] * 4 > clues["mention"]
     if all(map(is_title, words)):
         # Addressed, or named by the office alone, it is one person.
         return len(words) > 1 or (len(name) > 4 and name.istitle() and clues["sure"] > max(1, clues["lower_case"]))

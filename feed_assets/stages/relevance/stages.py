@@ -95,5 +95,7 @@ def _outcome(item: Item, scores: Scores, lens: Lens, is_released: bool, faults: 
     # Keyless scores miss too many who belong to hide anyone unasked.
     may_hold = lens.min_strength is not None or scores.scorer != KEYLESS_SCORER
     reason = f"off lens: the closest voice is {voices[0]['voice']}, at {voices[0]['strength']} of {threshold}"
+    if voices[0]["strength"] >= threshold:
+        reason = f"off lens: the closest voice is {voices[0]['voice']}, whose weight is 0"
     held = [{**video, "reason": reason}] if may_hold and not heard and not is_released else []
     return Outcome(item, {RELEVANCE: [relevance], VIDEO_VOICES: voices, QUARANTINE: held}, faults=faults)

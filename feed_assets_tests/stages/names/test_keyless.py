@@ -92,10 +92,17 @@ def test_corrections_hold_for_later_videos_and_can_be_taken_back(feed, talks):
         "CTO": "concept",
     }
     assert feed.column("select name from entities where video_id = 'tour0000002'") == ["Bookably Ltd"]
+    assert feed("mentions", "book ably", "--json").json["name"] == "Bookably Ltd"
 
     feed.configure(names=dict.fromkeys(corrections))
     feed("run")
     assert [row for row in feed.rows(NAMES) if row[0] == "tour0000001"] == uncorrected
+
+
+def test_a_month_before_a_speaker_is_no_name(feed, talks):
+    write_video(talks, "bees0000001", "Bees", ["The hive is quiet. Feed them in January, says Ada Okafor."])
+    feed("run", talks)
+    assert feed.column("select name from entities where video_id = 'bees0000001'") == ["Ada Okafor"]
 
 
 def test_a_name_merged_two_ways_is_refused(feed, talks):
