@@ -45,12 +45,12 @@ def as_finished(
             if not failure:
                 running |= {executor.submit(task): n for n, task in islice(waiting, ahead - len(running))}
     finally:
-        _wind_down(running)
+        wind_down(running)
     if failure:
         raise failure
 
 
-def _wind_down(futures: Iterable[Future[R]]) -> None:
+def wind_down(futures: Iterable[Future[R]]) -> None:
     """After Ctrl-C, calls under way are let finish, since they are paid for and their replies are kept."""
     under_way = [future for future in futures if not future.cancel()]
     if wait(under_way, timeout=_SILENT_WAIT_S).not_done and (calls := calls_under_way()):
@@ -70,6 +70,14 @@ def _interrupt_ends_process() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+def seen_through(work: Callable[[], R]) -> R:
+    """Ctrl-C reaches only the main thread, so work that it mustn't cut short is moved to another."""
+    if threading.current_thread() is not threading.main_thread():
+        return work()
+    (result,) = in_threads(lambda _: work(), [None], 1)
+    return result
 
 
 def in_threads(work: Callable[[T], R], values: Sequence[T], count: int) -> Iterator[R]:

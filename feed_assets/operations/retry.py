@@ -13,6 +13,8 @@ def retry(db: Session, stages: Collection[str], channel_ids: Collection[str]) ->
     unusable = one_of("outcome", [FaultKind.INVALID, FaultKind.REFUSAL, FaultKind.TOO_LONG])
     mine = f"(channel_id is null or {one_of('channel_id', channel_ids)})"
     db.execute(f"delete from model_replies where {unusable} and {mine}")
+    unheard = f"select item_id from failures where stage = 'speech_tracks' and kind = $kind and {mine}"
+    db.execute(f"delete from speech_pieces where video_id in ({unheard})", kind=FaultKind.INVALID)
     lost = f"charged_usd is null and request_hash is not null and {one_of('stage', stages)}"
     db.execute(f"update spend set request_hash = null where {lost} and {mine}")
 

@@ -10,6 +10,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+from feed_assets.core.concurrency import wind_down
 from feed_assets.core.values import digest
 from feed_assets.engine.run import Run
 from feed_assets.services.paid_calls import RequestRejected
@@ -19,7 +20,11 @@ from feed_assets.services.speech.local import LocalListener
 from feed_assets.services.speech.served import ServedListener
 from feed_assets.services.speech.utterances import Utterance
 from feed_assets.services.workers import dask_client
+from feed_assets.store.session import one_of
 from feed_assets.store.tables.speech import SPEECH_PIECES
+
+# A cough or a shout can pass for speech, but not for this long.
+_SURELY_WORDS_S = 8
 
 
 @dataclass
@@ -31,6 +36,8 @@ class Transcription:
     utterances: list[Utterance] = field(default_factory=list)
     problem: BrokenRecording | RequestRejected | None = None
     is_read_through: bool = False
+    # Where each piece starts that is plainly speech, but in which no word was heard.
+    unheard_starts_s: list[float] = field(default_factory=list)
 
 
 class Transcriber:
@@ -63,6 +70,9 @@ class Transcriber:
     def drain(self) -> Iterator[Transcription]:
         return self._wait_until(0)
 
+    def stop(self) -> None:
+        wind_down(self._under_way)
+
     def _wait_until(self, most_under_way: int) -> Iterator[Transcription]:
         while len(self._under_way) > most_under_way:
             for future in wait(self._under_way, return_when=FIRST_COMPLETED).done:
@@ -83,10 +93,25 @@ class Transcriber:
             yield transcription
 
     def _utterances(self, transcription: Transcription, piece: Piece) -> list[Utterance]:
-        piece_id = digest(self._run.settings.speech.identity, _content_hash(piece))
+        sound_hash = _content_hash(piece)
+        piece_id = digest(self._run.settings.speech.identity, sound_hash)
         # Two copies of a recording may be under way together.
         with self._piece_locks.setdefault(piece_id, threading.Lock()):
-            return self._listener.read(piece, self._reply(transcription, piece, piece_id))
+            said = self._heard_before(piece, sound_hash)
+            said = said or self._listener.read(piece, self._reply(transcription, piece, piece_id))
+        if not said and sum(window.plain_speech_s for window in piece) >= _SURELY_WORDS_S:
+            transcription.unheard_starts_s.append(piece[0].start_s)
+        return said
+
+    def _heard_before(self, piece: Piece, sound_hash: str) -> list[Utterance]:
+        """What a server made of this sound under other settings, if hearing it again would cost money."""
+        if not self._run.settings.speech.price:
+            return []
+        with self._run.store.transaction() as db:
+            servers = db.column("select distinct heard_by from speech_pieces where starts_with(heard_by, 'served:')")
+            these = one_of("piece_id", [digest(heard_by, sound_hash) for heard_by in servers])
+            replies = db.column(f"select reply from speech_pieces where {these} order by heard_by")
+        return next(filter(None, (self._listener.read(piece, json.loads(reply)) for reply in replies)), [])
 
     def _reply(self, transcription: Transcription, piece: Piece, piece_id: str) -> Any:
         store, heard_by = self._run.store, self._run.settings.speech.identity
@@ -117,7 +142,10 @@ def transcriber(run: Run, stage: str, on_heard: Callable[[str, float], None]) ->
         else:
             address = settings.dask_scheduler
             listener = LocalListener(settings, resources.enter_context(dask_client(address)) if address else None)
-        yield Transcriber(run, listener, resources.enter_context(ThreadPoolExecutor(listener.concurrency)), on_heard)
+        threads = resources.enter_context(ThreadPoolExecutor(listener.concurrency))
+        workers = Transcriber(run, listener, threads, on_heard)
+        resources.callback(workers.stop)
+        yield workers
 
 
 def _content_hash(piece: Piece) -> str:

@@ -50,6 +50,10 @@ class Window:
         return len(self.numbers) * FRAME_S
 
     @property
+    def plain_speech_s(self) -> float:
+        return np.count_nonzero(self.speech_chances >= _PLAINLY_SPEECH) * FRAME_S
+
+    @property
     def start_s(self) -> float:
         return round(int(self.numbers[0]) * FRAME_S, 2)
 

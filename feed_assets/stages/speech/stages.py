@@ -4,14 +4,14 @@ from pathlib import Path
 from feed_assets.core.faults import FaultKind
 from feed_assets.engine.cost import Cost, Job
 from feed_assets.engine.run import Run
-from feed_assets.engine.stage import Item, Outcome, Stage, State, Wait, ids
+from feed_assets.engine.stage import Item, Outcome, Progress, Reason, Stage, State, Status, Wait, ids
 from feed_assets.engine.workspace import Workspace
 from feed_assets.services.speech import downloads
 from feed_assets.sources import retries
 from feed_assets.stages.scope import PREFLIGHT
 from feed_assets.stages.speech.outlook import is_transcribed, outlook, serving_tracks
-from feed_assets.stages.speech.tracks import outcome_of_track, videos_with_words
-from feed_assets.store.session import one_of
+from feed_assets.stages.speech.tracks import outcome_of_track, stored_tracks, videos_with_words
+from feed_assets.store.session import Session, one_of
 from feed_assets.store.tables.speech import SPEECH_TRACKS
 
 
@@ -73,8 +73,7 @@ class SpeechTracks(Stage):
     def process(self, run: Run, items: Sequence[Item]) -> Iterator[Outcome | Wait]:
         with run.store.transaction() as db:
             captioned = videos_with_words(db, ids(items))
-            serving = db.rows(f"from ({serving_tracks(run.settings)}) where {one_of('video_id', ids(items))}")
-        tracks = {track["video_id"]: track for track in serving}
+            tracks = stored_tracks(db, f"from ({serving_tracks(run.settings)}) where {one_of('video_id', ids(items))}")
         left = []
         for item in items:
             track = tracks.get(item.item_id)
@@ -95,6 +94,21 @@ class SpeechTracks(Stage):
             from feed_assets.stages.speech.transcribing import transcribe
 
             yield from transcribe(run, self.name, left)
+
+    def assess(self, db: Session, statuses: dict[str, Progress]) -> dict[str, Progress]:
+        """A transcript with a gap is used, but isn't whole."""
+        gaps = db.pairs(
+            "select channel_id, min(detail) from channel_failures where stage = $stage and kind = $kind group by all",
+            stage=self.name,
+            kind=FaultKind.UNAVAILABLE,
+        )
+        return statuses | {
+            channel_id: progress._replace(
+                status=Status.PARTIAL, reason_code=Reason.UNAVAILABLE, reason=f"{progress.reason}, but {gap}"
+            )
+            for channel_id, progress in statuses.items()
+            if progress.status is Status.COMPLETE and (gap := gaps.get(channel_id))
+        }
 
     def remove(self, run: Run, item_ids: Sequence[str]) -> None:
         downloads.erase(run.store, item_ids)

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from feed_assets.core.errors import FeedError
+from feed_assets.core.faults import Fault, FaultKind
 from feed_assets.core.sanitize import sanitized
-from feed_assets.core.values import Row, digest, now
+from feed_assets.core.values import Row, clock, digest, now
 from feed_assets.engine.run import Run
 from feed_assets.engine.stage import Item, Outcome, State
 from feed_assets.sources.captions.embedded import content_at
@@ -37,13 +38,13 @@ def _has_words(track: Row) -> bool:
         return False
 
 
-def store_track(run: Run, item: Item, utterances: Sequence["Utterance"]) -> Row:
+def store_track(run: Run, item: Item, utterances: Sequence["Utterance"], unheard_starts_s: list[float]) -> Row:
     settings = run.settings.speech
     segments = [{"start": u.start_s, "end": u.end_s, "text": u.text, "language": u.language} for u in utterances]
     seconds: dict[str | None, float] = defaultdict(float)
     for utterance in utterances:
         seconds[utterance.language] += utterance.end_s - utterance.start_s
-    payload = sanitized({"model": settings.model, "segments": segments})
+    payload = sanitized({"model": settings.model, "segments": segments, "unheard_starts_s": unheard_starts_s})
     ids = {"observation_id": digest(item.item_id, payload), "video_id": item.item_id, "channel_id": item.channel_id}
     raw = {"kind": "captions", "source": "speech", "origin": settings.model, "observed_at": now(), "payload": payload}
     track = ids | {
@@ -58,10 +59,22 @@ def store_track(run: Run, item: Item, utterances: Sequence["Utterance"]) -> Row:
     with run.store.transaction() as db:
         db.insert_new(RAW_OBSERVATIONS, [ids | raw | {"run_id": run.run_id}])
         db.upsert(SPEECH_TRACKS, [track])
-    return track
+    return track | {"unheard_starts_s": unheard_starts_s}
+
+
+def stored_tracks(db: Session, tracks: str) -> dict[str, Row]:
+    """The rows that the query `tracks` selects, by video, as `store_track` returned them."""
+    rows = db.rows(
+        "select tracks.*, (payload -> 'unheard_starts_s')::double[] as unheard_starts_s "
+        f"from ({tracks}) as tracks left join raw_observations using (observation_id)"
+    )
+    return {track["video_id"]: track for track in rows}
 
 
 def outcome_of_track(item: Item, track: Row) -> Outcome:
     if track["speech_s"] is None:
         return Outcome(item, state=State.EMPTY, detail="no speech was found in it")
+    if starts_s := track["unheard_starts_s"]:
+        detail = f"no word was heard in the speech of {item.item_id} from {', '.join(map(clock, starts_s))}"
+        return Outcome(item, faults=[Fault(FaultKind.UNAVAILABLE, detail)])
     return Outcome(item)

@@ -73,7 +73,7 @@ class _Batch:
         name = item.row["media_file"] or f"the audio of {item.item_id}"
         if problem is None:
             self._rejected_in_a_row = 0
-            outcome = outcome_of_track(item, store_track(self._run, item, transcription.utterances))
+            outcome = self._heard(item, transcription, name)
         elif isinstance(problem, BrokenRecording):
             outcome = retries.outcome_of(item, SourceFault(FaultKind.UNREADABLE_FILE, f"{name} {problem}"))
         else:
@@ -84,3 +84,10 @@ class _Batch:
             return retries.outcome_of(item, SourceFault(FaultKind.REJECTED, f"{name}: {problem}"))
         downloads.erase(self._run.store, [item.item_id])
         return outcome
+
+    def _heard(self, item: Item, transcription: Transcription, name: str) -> Outcome:
+        utterances, unheard_starts_s = transcription.utterances, sorted(transcription.unheard_starts_s)
+        if unheard_starts_s and not utterances:
+            detail = f"{name} has speech, but no word of it was heard. Check speech.model and speech.language"
+            return Outcome.failed(item, FaultKind.INVALID, detail)
+        return outcome_of_track(item, store_track(self._run, item, utterances, unheard_starts_s))

@@ -1,6 +1,7 @@
 """The stage's rules, and the transcription server."""
 
 import os
+import re
 
 import pytest
 
@@ -230,3 +231,50 @@ def test_a_hosted_model_needs_a_name_and_a_price(feed, talks):
     assert "set model" in feed("preflight", talks, status=2).err
     feed.configure(speech={"model": "theirs"})
     assert "set usd_per_minute" in feed("preflight", talks, status=2).err
+
+
+@pytest.mark.parametrize("change", [{"model": "another"}, {"language": "en"}])
+def test_pieces_that_were_bought_outlast_a_change_of_settings(feed, talks, transcription, change):
+    write_recording(talks / "talk.mp3", *TALK)
+    feed.configure(budget={"run_usd": USD_PER_MINUTE * 12 / 60}, speech={"threads": 1})
+    feed("run", talks, status=1)
+    assert len(transcription.heard) == 1
+
+    feed.configure(budget={"run_usd": 1}, speech=change)
+    feed("run", talks)
+
+    assert len(transcription.heard) == len(set(transcription.heard)) == 3
+    assert feed.value("select count(*) from transcript_segments") == 4
+
+
+def answer_blankly(transcription, first_count):
+    def blank(request, reply):
+        return reply | {"text": "", "segments": []} if len(transcription.heard) <= first_count else None
+
+    transcription.intercept = blank
+
+
+def test_speech_in_which_no_word_was_heard_is_a_failure_until_a_retry(feed, talks, transcription):
+    write_recording(talks / "talk.mp3", "lighthouse", "glacier", "violin")
+    answer_blankly(transcription, 1)
+
+    assert "no word of it was heard" in feed("run", talks, status=1).err
+    feed("run", talks, status=None)
+    assert len(transcription.heard) == 1
+
+    feed("run", talks, "--retry")
+    assert feed.status("speech_tracks")[0] == "complete"
+
+
+def test_a_blank_stretch_of_speech_leaves_the_stage_partial(feed, talks, transcription):
+    write_recording(talks / "talk.mp3", "lighthouse", "glacier", "violin", 40, "train")
+    feed.configure(speech={"threads": 1})
+    answer_blankly(transcription, 1)
+
+    for model in ("stand-in", "another"):
+        feed.configure(speech={"model": model})
+        feed("run", talks)
+
+        status, reason = feed.status("speech_tracks")
+        assert (status, feed.value("select count(*) from transcripts")) == ("partial", 1)
+        assert re.search("no word was heard .* from 0:00", reason)
