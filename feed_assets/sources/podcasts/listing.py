@@ -103,7 +103,7 @@ class Listing:
         channel_id = self._channel_id or identity.find_show(db, keys, show.header.title, entries) or keys[0]
         rows = Rows(self._ref, channel_id, show.header, show.privacy(self._ref))
         listed = {i: entry for i, entry in zip(identity.video_ids(db, channel_id, entries), entries, strict=True) if i}
-        before = set(db.column("select video_id from source_videos where source_id = $id", id=self._id))
+        newest_before = self._newest_known(db)
         is_outdated = _is_outdated(db, channel_id, self._id, entries)
         if not is_outdated:
             observe(db, self._run.run_id, [rows.show()])
@@ -112,7 +112,17 @@ class Listing:
         db.insert_new(SOURCE_CHANNELS, [{"source_id": self._id, "channel_id": channel_id}])
         self._channel_id = channel_id
         self._state["show_keys"] = sorted({*self._state.get("show_keys", ()), *keys})
-        self._state["evidence"] = self._evidence(show, entries, has_no_gap=not before.isdisjoint(listed))
+        self._state["evidence"] = self._evidence(show, entries, has_no_gap=not newest_before.isdisjoint(listed))
+
+    def _newest_known(self, db: Session) -> set[str]:
+        """An older one shows nothing of what came since, as feeds may pin a trailer or their first episode."""
+        return set(
+            db.column(
+                "select video_id from videos semi join (from source_videos where source_id = $id) using (video_id) "
+                "qualify rank() over (order by published_at desc nulls last) = 1",
+                id=self._id,
+            )
+        )
 
     def _count_left_out(self, show: Show, entries: Sequence[Entry]) -> None:
         other_count = sum(page.without_audio_count for page in show.pages)

@@ -101,6 +101,20 @@ def test_episodes_that_drop_out_stay_and_a_gap_ends_completeness(feed, show):
     assert (count(feed, "videos"), catalogue(feed)) == (7, [("partial", "unavailable")])
 
 
+def test_a_pinned_first_episode_hides_no_gap(feed, show):
+    feed("run", show.url)
+    assert catalogue(feed) == [("complete", "all_done")]
+
+    for title in PAN_TITLES:
+        show.publish(title)
+    show.episodes[1:] = show.episodes[-1:]
+    for episode in show.episodes:
+        episode.number = None
+    feed("run")
+
+    assert catalogue(feed) == [("partial", "unavailable")]
+
+
 @pytest.mark.parametrize("how", [301, 308, "new-feed-url"])
 def test_a_move_is_followed_and_remembered(feed, host, show, how):
     feed("run", show.url)
