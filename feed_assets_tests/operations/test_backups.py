@@ -103,6 +103,26 @@ def test_nothing_is_bought_twice(feed, youtube, apify, paid_model, mishap):
     feed("doctor")
 
 
+def test_a_paid_transcript_outlasts_a_restore_though_its_feed_dropped_the_episode(feed, host, transcription, tmp_path):
+    show = host.add("Crumb", BREAD_TITLES[:2], window=2)
+    feed("run", show.url, "--expect", "home bread baking")
+    feed("backup", "backup")
+    write_recording(tmp_path / "sound.mp3", "bread")
+    show.publish(SECRET_TITLE, transcripts={}, audio=(tmp_path / "sound.mp3").read_bytes())
+    feed("run")
+    for title in BREAD_TITLES[2:4]:
+        show.publish(title)
+
+    feed("restore", "backup", "--yes")
+    feed("run")
+
+    assert feed.column("select title from transcripts join videos using (video_id) where source = 'speech'") == [
+        SECRET_TITLE
+    ]
+    assert len(transcription.heard) == 1
+    feed("doctor")
+
+
 @pytest.mark.parametrize("stop", [("remove", "@crumb"), ("override", "@crumb", "NO_GO", "--reason", "too dear")])
 def test_spending_that_was_stopped_since_does_not_start_again(feed, youtube, apify, stop):
     channel = youtube.add("Crumb", BREAD_TITLES[:3])

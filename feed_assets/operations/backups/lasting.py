@@ -7,7 +7,7 @@ from feed_assets.store.declare import Table
 from feed_assets.store.restores import last_change
 from feed_assets.store.session import Session
 from feed_assets.store.tables.claims import CLAIM_RULINGS, SUBMISSIONS
-from feed_assets.store.tables.live import ACTOR_RUNS, API_QUOTA, PREFLIGHT_VERDICTS, PURCHASES
+from feed_assets.store.tables.live import ACTOR_RUNS, API_QUOTA, PREFLIGHT_VERDICTS, PURCHASES, SOURCE_VIDEOS
 from feed_assets.store.tables.money import MODEL_REPLIES, SPEND
 from feed_assets.store.tables.observations import (
     CAPTION_TRACKS,
@@ -15,6 +15,7 @@ from feed_assets.store.tables.observations import (
     RAW_OBSERVATIONS,
     VIDEO_OBSERVATIONS,
 )
+from feed_assets.store.tables.podcasts import EPISODES
 from feed_assets.store.tables.readings import MODEL_READINGS
 from feed_assets.store.tables.registry import FORGOTTEN
 from feed_assets.store.tables.speech import SPEECH_PIECES, SPEECH_TRACKS
@@ -27,10 +28,20 @@ class Lasting(NamedTuple):
     condition: str = "true"
 
 
-_IS_BOUGHT = """
+# Its source may no longer list such a video, so what describes it lasts too.
+_IS_TRANSCRIBED = """
+    video_id in (
+        select video_id from other.source_videos
+        where source_id in (select source_id from sources) and video_id in (
+            select video_id from other.speech_tracks union select video_id from other.purchases where result = 'done'
+        )
+    )
+"""
+_IS_BOUGHT = f"""
     observation_id in (
         select observation_id from other.raw_observations
         where source = 'speech' or origin in (select actor from other.actor_runs)
+            or (kind = 'video' and {_IS_TRANSCRIBED})
     )
 """
 LASTING = (
@@ -48,6 +59,8 @@ LASTING = (
     Lasting(SUBMISSIONS, "submitted_at"),
     Lasting(SPEECH_PIECES),
     Lasting(SPEECH_TRACKS, "received_at"),
+    Lasting(SOURCE_VIDEOS, condition=f"{_IS_TRANSCRIBED} and source_id in (select source_id from sources)"),
+    Lasting(EPISODES, condition=_IS_TRANSCRIBED),
     Lasting(RAW_OBSERVATIONS, condition=_IS_BOUGHT),
     Lasting(VIDEO_OBSERVATIONS, condition=_IS_BOUGHT),
     Lasting(CHANNEL_OBSERVATIONS, condition=_IS_BOUGHT),
