@@ -9,9 +9,8 @@ import sys
 from feed_assets.cli import backups, browsing, claims, exports, ingest, searching, serving, sql, status, upkeep  # noqa: F401 - they register commands
 from feed_assets.cli.app import app
 from feed_assets.cli.output import warn
+from feed_assets.cli.signals import INTERRUPTED_STATUS, ending_as_on_ctrl_c
 from feed_assets.core.errors import FeedError, Halt, is_ctrl_c, is_damaged_database, is_disk_full
-
-_INTERRUPTED_STATUS = 130
 
 
 class _ToTerminal(logging.Handler):
@@ -33,10 +32,11 @@ def main() -> None:
     log.setLevel(logging.DEBUG if is_debugging else logging.INFO)
     log.handlers, log.propagate = [_ToTerminal()], False
     try:
-        app(prog_name="feed")
+        with ending_as_on_ctrl_c():
+            app(prog_name="feed")
     except Exception as error:
         if is_ctrl_c(error):
-            sys.exit(_INTERRUPTED_STATUS)
+            sys.exit(INTERRUPTED_STATUS)
         if is_debugging:
             raise
         warn(f"Error: {_explained(error)}")

@@ -11,6 +11,7 @@ import typer
 
 from feed_assets.cli.app import InWarehouse, app, warehouse_of, workspace_of
 from feed_assets.cli.output import warn
+from feed_assets.cli.signals import exit_after_calls
 from feed_assets.core.errors import FeedError
 
 
@@ -33,6 +34,7 @@ def mcp(context: typer.Context) -> None:
     """Serve the warehouse to an AI agent. It speaks the Model Context Protocol on standard input and output."""
     from feed_assets.servers.mcp import serve
 
+    signal.signal(signal.SIGINT, exit_after_calls)
     serve(warehouse_of(context))
 
 

@@ -91,7 +91,8 @@ class Chat:
         """Raises `Unanswered`, or `Halt` when the server, the gate or a cap stands in the way."""
         limit = min(prompt.max_output_tokens, model.max_output_tokens)
         key = question_key(model, prompt, data)
-        with self._asking[key]:
+        # A channel's runs take turns, but anyone may put the same question about several.
+        with self._asking[key] if channel_id else self._run.store.lock(f"question-{key[:2]}"):
             with self._run.store.transaction() as db:
                 stored = db.rows("from model_replies where input_hash = $key", key=key)
             # A cut-off reply is worth asking for again only with more room.

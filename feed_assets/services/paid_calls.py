@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TypeVar
 
+from feed_assets.core.concurrency import seen_through
 from feed_assets.core.errors import Halt
 from feed_assets.core.faults import FaultKind
 from feed_assets.core.secrets import redact
@@ -50,8 +51,12 @@ def paid_call(
     if purchase.ceiling_usd and ledger.lost_reply_count(purchase) >= _MOST_LOST_REPLIES:
         detail = f"the reply from {service.address} was lost twice, and may have been billed; --retry asks again"
         raise RequestRejected(FaultKind.UNCLEAR, detail)
-    with waiting_for(f"{service.model} at {service.address}" if service.model else service.address):
-        return ledger.pay(purchase, lambda: _with_retries(call, service), keep)
+
+    def pay() -> R:
+        with waiting_for(f"{service.model} at {service.address}" if service.model else service.address):
+            return ledger.pay(purchase, lambda: _with_retries(call, service), keep)
+
+    return seen_through(pay) if purchase.ceiling_usd else pay()
 
 
 def unreadable_reply(service: Service) -> Halt:

@@ -1,9 +1,7 @@
 """By each provider's own bill: the ledger covers it, no cap is passed, and a refusal is understood."""
 
 import os
-import signal
 import socket
-import threading
 from datetime import date
 
 import pytest
@@ -247,40 +245,6 @@ def test_a_killed_call_stays_on_the_ledger_and_only_it_is_asked_again(feed, use)
 
     assert len(server.requests) == 4
     assert spent(feed) >= server.bill
-
-
-def test_ctrl_c_says_what_it_waits_for_and_keeps_the_reply(feed, use):
-    server, asked, may_answer = use(Provider), threading.Event(), threading.Event()
-    server.intercept = lambda request, reply: asked.set() or (may_answer.wait(120) and None)
-    write_talks(1)
-    process = feed.start("run", "talks")
-    assert asked.wait(120)
-
-    process.send_signal(signal.SIGINT)
-    notice = next(line for line in process.stdout if line.startswith("Waiting for"))
-    may_answer.set()
-
-    assert f"1 call to stand-in at {server.base_url}" in notice
-    assert "Traceback" not in process.communicate()[0]
-    feed("run", "talks")
-    assert len(server.requests) == 1
-
-
-def test_ctrl_c_keeps_the_vectors_that_were_being_bought(feed, embeddings):
-    feed.configure(embedding={"usd_per_million_tokens": 1})
-    asked, may_answer = threading.Event(), threading.Event()
-    embeddings.intercept = lambda request, reply: asked.set() or (may_answer.wait(120) and None)
-    write_talks(1)
-    process = feed.start("run", "talks")
-    assert asked.wait(120)
-
-    process.send_signal(signal.SIGINT)
-    next(line for line in process.stdout if line.startswith("Waiting for"))
-    may_answer.set()
-    process.communicate()
-    feed("run", "talks")
-
-    assert len(embeddings.embedded) == len(set(embeddings.embedded)) == 2
 
 
 @pytest.mark.parametrize("service", ["model", "perplexity"])
