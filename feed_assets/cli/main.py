@@ -9,8 +9,8 @@ import sys
 from feed_assets.cli import backups, browsing, claims, exports, ingest, searching, serving, sql, status, upkeep  # noqa: F401 - they register commands
 from feed_assets.cli.app import app
 from feed_assets.cli.output import warn
-from feed_assets.cli.signals import INTERRUPTED_STATUS, ending_as_on_ctrl_c
 from feed_assets.core.errors import FeedError, Halt, is_ctrl_c, is_damaged_database, is_disk_full
+from feed_assets.core.signals import INTERRUPTED_STATUS, ending_as_on_ctrl_c
 
 
 class _ToTerminal(logging.Handler):

@@ -11,8 +11,8 @@ import typer
 
 from feed_assets.cli.app import InWarehouse, app, warehouse_of, workspace_of
 from feed_assets.cli.output import warn
-from feed_assets.cli.signals import exit_after_calls
 from feed_assets.core.errors import FeedError
+from feed_assets.core.signals import exit_after_calls
 
 
 @app.command(cls=InWarehouse)

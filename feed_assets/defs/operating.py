@@ -9,6 +9,7 @@ import dagster as dg
 from feed_assets.core.errors import FeedError, Halt
 from feed_assets.core.log import log
 from feed_assets.core.secrets import redact
+from feed_assets.core.signals import ending_as_on_ctrl_c
 from feed_assets.defs.resources import WarehouseResource
 from feed_assets.engine.run import Run, running
 from feed_assets.operations.dagster_home import leave_marker
@@ -23,6 +24,7 @@ def operating(context: Context, warehouse: WarehouseResource) -> Iterator[Run]:
         workspace = warehouse.workspace()
         workspace.check_settings()
         with (
+            ending_as_on_ctrl_c(),
             closing(workspace.store),
             running(workspace, budget_id=_budget_id(context.run)) as run,
             logging_to(context),

@@ -1,3 +1,5 @@
+import socket
+
 import dagster as dg
 import pytest
 
@@ -68,3 +70,9 @@ class History:
 def history(feed):
     with open_instance(Workspace(feed.root)) as instance:
         yield History(instance, Workspace(feed.root))
+
+
+@pytest.fixture
+def port():
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        return free.getsockname()[1]

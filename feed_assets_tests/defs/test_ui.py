@@ -1,54 +1,20 @@
 """An operator in real Chromium. A server is slow to start, so one story goes through it all, with one restart."""
 
-import os
 import re
-import signal
-import socket
 import threading
 import time
-from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import dagster as dg
 import duckdb
-import pytest
 from playwright.sync_api import expect
 
 from feed_assets_tests.browser import needs_chromium, open_page, photograph
 from feed_assets_tests.defs.scenes import four_channels, write_manuals_example
+from feed_assets_tests.defs.ui_server import serving, until
 from feed_assets_tests.stand_ins.youtube import Video
 
 JOBS = "/locations/feed_assets.definitions/jobs"
-
-
-def until(condition, seconds=300):
-    deadline = time.monotonic() + seconds
-    while not condition():
-        assert time.monotonic() < deadline, Path("ui.log").read_text()[-3000:]
-        time.sleep(0.5)
-
-
-@pytest.fixture
-def port():
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        return free.getsockname()[1]
-
-
-@contextmanager
-def serving(feed, port, *options):
-    def is_listening():
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", port)) == 0
-
-    with Path("ui.log").open("a") as log:
-        server = feed.start("ui", "--port", port, *options, stdout=log, start_new_session=True)
-    try:
-        until(is_listening)
-        yield server
-    finally:
-        with suppress(ProcessLookupError):
-            os.killpg(server.pid, signal.SIGKILL)
-        server.wait()
 
 
 def launch_backfill(page, history):

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,8 +15,9 @@ INTERRUPTED_STATUS = 130
 
 @contextmanager
 def ending_as_on_ctrl_c() -> Iterator[None]:
-    # Under `nohup`, a closed terminal is ignored, and stays so.
-    taken = [number for number in (signal.SIGHUP, signal.SIGTERM) if signal.getsignal(number) is signal.SIG_DFL]
+    # Only the main thread may set a handler. Under `nohup`, a closed terminal is ignored, and stays so.
+    numbers = (signal.SIGHUP, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    taken = [number for number in numbers if signal.getsignal(number) is signal.SIG_DFL]
     for number in taken:
         signal.signal(number, _interrupt)
     try:
