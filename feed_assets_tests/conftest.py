@@ -29,8 +29,10 @@ PLUGINS = Path(__file__).parent / "stand_ins" / "plugins"
 sys.path.append(str(PLUGINS))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(PLUGINS), os.environ.get("PYTHONPATH")]))
 
-# A shell starts background jobs with Ctrl-C ignored, and child processes would inherit that.
+# A shell starts background jobs with Ctrl-C ignored, as `nohup` does a closed terminal. Children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
+if signal.getsignal(signal.SIGHUP) is signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 _QUICK = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 hypothesis_settings.register_profile("quick", max_examples=100, derandomize=True, **_QUICK)
