@@ -6,6 +6,7 @@ import sqlite3
 import threading
 from contextlib import closing
 
+import polars as pl
 import pytest
 
 from feed_assets.engine.run import running
@@ -128,6 +129,19 @@ def test_it_names_the_copies_and_exports_that_still_hold_the_words(feed, source,
 
     assert f"Copy has the same transcript, and stays. To erase it too: feed forget {ids['Copy']}" in said
     assert "videos.parquet still names it" in said
+
+
+def test_a_parquet_file_among_dagsters_is_pointed_out_and_not_written_over(feed, source, embeddings, without_dagster):
+    source.say(f"{TITLE}.vtt", WORD)
+    feed("run", source.root)
+    table = feed.root / "dagster" / "storage" / "titles.parquet"
+    table.parent.mkdir(parents=True, exist_ok=True)
+    pl.DataFrame({"title": [TITLE, "Another"]}).write_parquet(table)
+
+    said = feed("forget", feed.value("select video_id from videos"), "--yes").err
+
+    assert pl.read_parquet(table)["title"].to_list() == [TITLE, "Another"]
+    assert "titles.parquet still names it" in said
 
 
 def test_it_takes_the_link_that_a_hit_in_an_episode_has(feed, host, embeddings, without_dagster):

@@ -32,6 +32,8 @@ def erase_from_loose_files(root: Path, input_paths: Collection[str], mentions: M
         if relative.parts[0] in ("private", "dagster"):
             if by_id.is_in(relative.as_posix()):
                 path.unlink()
+            elif cleaned != text and path.suffix == ".parquet":
+                left.append(path)  # Its text is only a rendering, which can't be written back.
             elif cleaned != text:
                 write_whole(path, cleaned)
         elif cleaned != text or mentions.is_in(relative.as_posix()):
