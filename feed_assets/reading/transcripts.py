@@ -2,8 +2,9 @@
 
 from feed_assets.core.errors import FeedError, NotInWarehouse
 from feed_assets.sources.connectors import bare_ref
+from feed_assets.sources.lookup import videos_at
 from feed_assets.stages.transcripts.videos import Video, read_videos
-from feed_assets.store.session import Session
+from feed_assets.store.session import Session, one_of
 
 
 def find_video(db: Session, text: str) -> str:
@@ -11,11 +12,11 @@ def find_video(db: Session, text: str) -> str:
     video_id = bare_ref(text, "video")
     if db.value("select count(*) from videos where video_id = $id", id=video_id):
         return video_id
+    is_linked = one_of("video_id", videos_at(db, text))
     found = db.rows(
-        "select video_id, title, lower(title) = $text or $link in (url, media_url) as is_exact from videos "
+        f"select video_id, title, lower(title) = $text or {is_linked} as is_exact from videos "
         "where contains(lower(title), $text) or is_exact order by is_exact desc, title limit 6",
         text=text.strip().lower(),
-        link=text.strip().partition("#")[0],
     )
     found = [video for video in found if video["is_exact"]] or found
     if len(found) == 1:

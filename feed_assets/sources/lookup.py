@@ -1,4 +1,4 @@
-"""Finding a channel by what a person would type."""
+"""Finding a channel or a video by what a person would type."""
 
 from feed_assets.core.errors import FeedError, NotInWarehouse
 from feed_assets.sources.connectors import bare_ref
@@ -28,3 +28,11 @@ def known_channel(db: Session, text: str) -> str:
     if channel_id := find_channel(db, text):
         return channel_id
     raise NotInWarehouse(f"The warehouse has no channel {text!r}. `feed status` lists them")
+
+
+def videos_at(db: Session, link: str) -> list[str]:
+    """The ids of the videos whose page or audio is at this link. An episode's link spells no id."""
+    return db.column(
+        "select video_id from videos where $link in (url, media_url) order by video_id",
+        link=link.strip().partition("#")[0],
+    )

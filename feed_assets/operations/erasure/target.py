@@ -8,7 +8,7 @@ from feed_assets.sources.connectors import bare_ref
 from feed_assets.sources.files.caption_files import WHOLE_FILE_SOURCES
 from feed_assets.sources.files.folders import home_of
 from feed_assets.sources.files.tombstones import Mark, Tombstones, version_1_marks
-from feed_assets.sources.lookup import find_channel
+from feed_assets.sources.lookup import find_channel, videos_at
 from feed_assets.sources.records import LOCAL_PREFIX
 from feed_assets.store.session import Session, one_of
 
@@ -75,11 +75,7 @@ def find_target(db: Session, text: str) -> Target:
 
 
 def _video_at(db: Session, link: str) -> str | None:
-    """An episode's link spells no id."""
-    found = db.column(
-        "select video_id from videos where $link in (url, media_url) order by video_id",
-        link=link.strip().partition("#")[0],
-    )
+    found = videos_at(db, link)
     if len(found) > 1:
         raise FeedError(f"{link!r} could be any of {', '.join(found[:5])}. Give the id")
     return found[0] if found else None
