@@ -102,9 +102,9 @@ def _with_error(progress: Progress, cause: str | None) -> Progress:
         return progress
     # That a listing isn't meant to be whole is no part of the cause.
     if progress.reason_code is Reason.NOT_ASKED_FOR:
-        return _held_back(progress, Reason.FAILED, cause)
+        return progress.held_back(Reason.FAILED, cause)
     sentence = progress.reason if cause in progress.reason else f"{progress.reason}: {cause}"
-    return _held_back(progress, Reason.FAILED, sentence)
+    return progress.held_back(Reason.FAILED, sentence)
 
 
 def _limited_by_inputs(
@@ -119,11 +119,11 @@ def _limited_by_inputs(
             sentence = f"waits for {name}, which is blocked: {earlier.reason}"
             return progress._replace(status=Status.BLOCKED, reason_code=Reason.INPUT_BLOCKED, reason=sentence)
         sentence = f"{progress.reason}, but {name} is {_in_words(earlier.status)}: {earlier.reason}"
-        return _held_back(progress, Reason.INPUT_INCOMPLETE, sentence)
+        return progress.held_back(Reason.INPUT_INCOMPLETE, sentence)
     for name, earlier in _inputs(stage, channel_id, known):
         is_unfinished = earlier.status is not Status.COMPLETE and earlier.total_count > 0
         if is_unfinished and graph[name].limits_later_stages and progress.status is Status.COMPLETE:
-            return _held_back(progress, Reason.INPUT_LIMITED, f"{progress.reason}, but {name} is not complete")
+            return progress.held_back(Reason.INPUT_LIMITED, f"{progress.reason}, but {name} is not complete")
     return progress
 
 
@@ -142,11 +142,6 @@ def origin_of_trouble(
 def _inputs(stage: Stage, channel_id: str, known: ProgressByStage) -> list[tuple[str, Progress]]:
     names = (stage.gate.stage, *stage.deps) if stage.gate else stage.deps
     return [(name, known[name][channel_id]) for name in names if channel_id in known[name]]
-
-
-def _held_back(progress: Progress, code: Reason, sentence: str) -> Progress:
-    status = Status.PARTIAL if progress.status is Status.COMPLETE else progress.status
-    return progress._replace(status=status, reason_code=code, reason=sentence)
 
 
 def _in_words(status: Status) -> str:

@@ -102,6 +102,11 @@ class Progress(NamedTuple):
     done_count: int = 0
     total_count: int = 0
 
+    def held_back(self, code: Reason, sentence: str) -> "Progress":
+        """With this reason, and no longer complete."""
+        status = Status.PARTIAL if self.status is Status.COMPLETE else self.status
+        return self._replace(status=status, reason_code=code, reason=sentence)
+
 
 @dataclass(frozen=True)
 class Item:

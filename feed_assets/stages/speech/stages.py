@@ -103,9 +103,7 @@ class SpeechTracks(Stage):
             kind=FaultKind.UNAVAILABLE,
         )
         return statuses | {
-            channel_id: progress._replace(
-                status=Status.PARTIAL, reason_code=Reason.UNAVAILABLE, reason=f"{progress.reason}, but {gap}"
-            )
+            channel_id: progress.held_back(Reason.UNAVAILABLE, f"{progress.reason}, but {gap}")
             for channel_id, progress in statuses.items()
             if progress.status is Status.COMPLETE and (gap := gaps.get(channel_id))
         }
