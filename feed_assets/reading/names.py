@@ -77,18 +77,18 @@ def find_name(db: Session, name: str) -> str:
     key = name_key(name)
     if db.value("select count(*) from entities where name_key = $key", key=key):
         return key
+    longer = _names_containing(db, key)
+    if len(longer) == 1:
+        return next(iter(longer))
+    if longer:
+        raise FeedError(f"{name!r} could be {', '.join(longer.values())}. Give the whole name")
     said_so = db.column(
         "select distinct name_key from (select name_key, unnest(surface_forms) as form from entities) "
         "where lower(form) = lower($name)",
         name=name.strip(),
     )
-    longer = _names_containing(db, key)
-    if len(said_so) == 1 and not longer:
+    if len(said_so) == 1:
         return str(said_so[0])
-    if len(longer) == 1:
-        return next(iter(longer))
-    if longer:
-        raise FeedError(f"{name!r} could be {', '.join(longer.values())}. Give the whole name")
     known = db.pairs("select name_key, min(name) from entities where name_key[1] = $first group by all", first=key[:1])
     close = [known[found] for found in get_close_matches(key, known, 3, 0.8)]
     advice = (
