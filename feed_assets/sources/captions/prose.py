@@ -73,8 +73,10 @@ def _spoken_lines(page: Page) -> list[Line]:
 def _count_from_first_time_of_day(lines: list[Line]) -> None:
     """Zoom's saved captions give the time on the clock, which may pass midnight. It puts none in brackets."""
     first = next((line for line in lines if line.start_s is not None), None)
-    first_s = (first and first.start_s) or 0
-    if not first or _BRACKETED_TIME.search(first.text) or not _EARLIEST_TIME_OF_DAY_S <= first_s < _DAY_S:
+    if first is None or _BRACKETED_TIME.search(first.text):
+        return
+    first_s = first.start_s or 0
+    if not _EARLIEST_TIME_OF_DAY_S <= first_s < _DAY_S:
         return
 
     def since_first(time_s: float | None) -> float | None:
