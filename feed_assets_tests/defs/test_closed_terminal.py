@@ -2,12 +2,12 @@
 
 import os
 import signal
-import threading
 
 import httpx
 
 from feed_assets_tests.defs.ui_server import serving, until
 from feed_assets_tests.samples import write_video
+from feed_assets_tests.stand_ins.held_reply import HeldReply
 
 LAUNCH = """
 mutation ($config: RunConfigData) {
@@ -23,23 +23,17 @@ mutation ($config: RunConfigData) {
 
 def test_the_reply_is_kept(feed, paid_model, embeddings, without_dagster, tmp_path, port):
     write_video("talks", "talk0000000", "A talk", ["On the first day we sailed to Lisbon."])
-    asked, may_answer = threading.Event(), threading.Event()
-
-    def answer_late(question):
-        asked.set()
-        may_answer.wait(120)
-        return {"names": []}
-
-    paid_model.replies["NamesFound"] = answer_late
+    paid_model.replies["NamesFound"] = lambda _: {"names": []}
+    held = HeldReply(paid_model, "/completions")
     config = {"ops": {"register_source": {"config": {"ref": str(tmp_path / "talks")}}}}
 
     with serving(feed, port) as server:
         query = {"query": LAUNCH, "variables": {"config": config}}
         assert "LaunchRunSuccess" in httpx.post(f"http://127.0.0.1:{port}/graphql", json=query, timeout=60).text
-        assert asked.wait(120)
+        held.wait_until_asked()
         os.killpg(server.pid, signal.SIGHUP)
         server.wait(120)
-        may_answer.set()
+        held.release()
         until(lambda: feed.value("select count(*) from model_replies"), 30)
 
     feed("run")

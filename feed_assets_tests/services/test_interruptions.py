@@ -3,35 +3,16 @@
 import json
 import signal
 import subprocess
-import threading
 import time
 
 import pytest
 
 from feed_assets_tests.samples import write_video
 from feed_assets_tests.spoken import write_recording
+from feed_assets_tests.stand_ins.held_reply import HeldReply
 
 pytestmark = pytest.mark.usefixtures("without_dagster", "embeddings")
 QUESTION = "Where did they sail?"
-
-
-class HeldReply:
-    """The server says nothing until `release`."""
-
-    def __init__(self, server, path):
-        self._path, self._asked, self._released = path, threading.Event(), threading.Event()
-        server.intercept = self._hold
-
-    def _hold(self, request, reply):
-        if request.path.endswith(self._path):
-            self._asked.set()
-            self._released.wait(120)
-
-    def wait_until_asked(self):
-        assert self._asked.wait(120)
-
-    def release(self):
-        self._released.set()
 
 
 @pytest.fixture(autouse=True)
